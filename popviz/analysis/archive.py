@@ -1,15 +1,10 @@
-"""Save an analysis as one file, and load it again. The manual describes the format.
-
-The records' field names are part of that format: renaming, removing or adding a required one
-needs a new `VERSION`, and a step in `load` that brings older manifests up to it.
-"""
+"""Save an analysis as one file, and load it again. The manual describes the format."""
 
 import json
 import math
 import os
 import zipfile
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,32 +12,15 @@ import numpy as np
 import pandas as pd
 
 import popviz
-from popviz.analysis.groupings import Grouping
-from popviz.analysis.result import Analysis, Settings
-from popviz.cluster.ancestry.results import AncestryFit, AncestryRuns
-from popviz.cluster.tree import Tree
-from popviz.collection import Collection, Decision, Genotypes, Report
-from popviz.collection.report import Removal
-from popviz.distance import Distances
+from popviz.analysis.result import Analysis
+from popviz.analysis.schema import RECORDS, VERSION, migrate
 from popviz.errors import InputError
 from popviz.io.atomic import atomic_path
-from popviz.popgen.ordination import Ordination
 from popviz.runtime.memory import require_memory
 from popviz.runtime.progress import waiting
-from popviz.validate.verdict import Verdict
 
-FORMAT, VERSION = "popviz-analysis", 1
-MANIFEST = "manifest.json"
-
-RECORDS: dict[str, Any] = {
-    record.__name__: record
-    for record in (
-        *(Analysis, Settings, Grouping, Distances, Tree, Ordination),
-        *(Collection, Genotypes, Report, Decision, Removal),
-        *(AncestryRuns, AncestryFit, Verdict),
-    )
-}
-"""The only classes that a file can call for."""
+FORMAT, MANIFEST = "popviz-analysis", "manifest.json"
+_STORED_AS = {record.cls: name for name, record in RECORDS.items()}
 
 
 def save(analysis: Analysis, path: str | os.PathLike[str]) -> None:
@@ -69,6 +47,7 @@ def load(path: str | os.PathLike[str]) -> Analysis:
                     f"{path} was saved by popviz {manifest['written_by']}, in a newer format than "
                     f"popviz {popviz.__version__} reads. Upgrade popviz."
                 )
+            migrate(manifest)
             analysis = _decode(manifest["analysis"], archive)
             if not isinstance(analysis, Analysis):
                 raise TypeError("it holds no analysis")
@@ -92,10 +71,12 @@ class _Writer:
     def encode(self, value: Any, place: str) -> Any:
         if isinstance(value, np.generic):
             value = value.item()
-        if is_dataclass(value) and type(value) in RECORDS.values():
-            parts = {field.name.lstrip("_"): getattr(value, field.name) for field in fields(value)}
-            encoded = {name: self.encode(part, f"{place}/{name}") for name, part in parts.items()}
-            return {"record": type(value).__name__, "fields": encoded}
+        if record := _STORED_AS.get(type(value)):
+            parts = {
+                name: self.encode(getattr(value, attribute), f"{place}/{name}")
+                for name, attribute in RECORDS[record].attributes.items()
+            }
+            return {"record": record, "fields": parts}
         match value:
             case float() if not math.isfinite(value):
                 return {"number": str(value)}
@@ -150,8 +131,8 @@ def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
         case list():
             return tuple(_decode(item, archive) for item in value)
         case {"record": name, "fields": parts}:
-            names = {field.name.lstrip("_"): field.name for field in fields(RECORDS[name])}
-            return RECORDS[name](**{names[key]: _decode(parts[key], archive) for key in parts})
+            attributes = RECORDS[name].attributes
+            return RECORDS[name].cls(**{attributes[k]: _decode(parts[k], archive) for k in parts})
         case {"number": text}:
             return float(text)
         case {"pairs": pairs}:
