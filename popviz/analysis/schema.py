@@ -18,7 +18,7 @@ from popviz.collection import Collection, Decision, Genotypes, Report
 from popviz.collection.report import Removal
 from popviz.distance import Distances
 from popviz.popgen.ordination import Ordination
-from popviz.validate.verdict import Verdict
+from popviz.validate.verdict.result import Verdict, support_by_k
 
 Manifest = dict[str, Any]
 
@@ -56,7 +56,7 @@ RECORDS = {
     "AncestryFit": Record(AncestryFit, "q statistics trace source notes simulated"),
     "Verdict": Record(
         Verdict,
-        "k method sentences best_k levels fst stability picks at_range_end gradient",
+        "kind k method sentences best_k levels fst stability picks at_range_end support warnings",
     ),
 }
 """By stored name, the only classes that a file can call for."""
@@ -71,9 +71,22 @@ def stored(value: Any, record: str) -> Iterator[dict[str, Any]]:
         yield value["fields"]
 
 
-STEPS: dict[int, Callable[[Manifest], None]] = {}
+def _add(manifest: Manifest, record: str, **values: Any) -> None:
+    """Give every such record new fields. Values are as the class takes them, not as JSON."""
+    for fields in stored(manifest, record):
+        fields.update(values)
+
+
+def _to_2(manifest: Manifest) -> None:
+    for verdict in stored(manifest, "Verdict"):
+        kind = "gradient" if verdict.pop("gradient") else "groups"
+        verdict["kind"] = "none" if verdict["k"] == 1 else kind
+    _add(manifest, "Verdict", support=support_by_k({}), warnings=())
+
+
+STEPS: dict[int, Callable[[Manifest], None]] = {2: _to_2}
 """For each version after the first, what makes it from the one before."""
-VERSION = max(STEPS, default=1)
+VERSION = max(STEPS)
 
 
 def migrate(manifest: Manifest) -> None:

@@ -1,12 +1,13 @@
 import json
 import zipfile
-from dataclasses import fields, make_dataclass
+from dataclasses import fields, make_dataclass, replace
 from pathlib import Path
 
 import pytest
 
 import popviz as pv
 from popviz.analysis import schema
+from popviz.validate.verdict.result import support_by_k
 
 SAMPLES = sorted(Path(__file__).parent.glob("*.popviz"))
 
@@ -39,3 +40,37 @@ def test_renaming_a_class_and_its_fields_leaves_files_readable(monkeypatch):
     before = pv.load(SAMPLES[0]).ordination
     monkeypatch.setitem(schema.RECORDS, "Ordination", record)
     assert pv.load(SAMPLES[0]).ordination.points.equals(before.coordinates)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("simulated_v1.popviz", "groups"), ("simulated_snps_v1.popviz", "none")]
+)
+def test_version_1_keeps_the_verdict_it_was_saved_with(name, kind):
+    path = Path(__file__).with_name(name)
+    (saved,) = schema.stored(manifest_of(path), "Verdict")
+    verdict = pv.load(path).verdict
+    assert (verdict.kind, verdict.warnings, verdict.support.name) == (kind, (), "support")
+    assert verdict.support.empty
+    assert verdict.picks == dict(saved.pop("picks")["pairs"])
+    assert json.loads(json.dumps({key: getattr(verdict, key) for key in saved})) == saved
+
+
+def test_a_gradient_of_version_1_stays_one():
+    manifest = manifest_of(Path(__file__).with_name("simulated_v1.popviz"))
+    (verdict,) = schema.stored(manifest, "Verdict")
+    verdict["gradient"] = True
+    schema.migrate(manifest)
+    assert verdict["kind"] == "gradient"
+
+
+@pytest.mark.parametrize("support", [{}, {2: 0.9, 3: float("nan"), 4: 0.25}])
+def test_support_and_warnings_come_back_and_count_in_equality(support, tmp_path):
+    old = pv.load(SAMPLES[0])
+    verdict = replace(old.verdict, kind="families", support=support_by_k(support), warnings=("A.",))
+    replace(old, verdict=verdict).save(tmp_path / "a")
+    assert manifest_of(tmp_path / "a")["version"] == schema.VERSION
+    back = pv.load(tmp_path / "a").verdict
+    assert back == verdict
+    assert (back.support.name, back.support.index.name) == ("support", "k")
+    assert back != replace(verdict, support=support_by_k({2: 0.1}))
+    assert back != replace(verdict, warnings=())

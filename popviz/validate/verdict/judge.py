@@ -9,7 +9,7 @@ from popviz.validate.indices import INDICES, LOWEST_IS_BEST
 from popviz.validate.verdict import partitions, wording
 from popviz.validate.verdict.choice import Choice, Labels
 from popviz.validate.verdict.partitions import Codes
-from popviz.validate.verdict.result import Verdict
+from popviz.validate.verdict.result import Verdict, support_by_k
 from popviz.validate.verdict.similarity import MOST_SAMPLES
 
 
@@ -39,6 +39,7 @@ def judge(choice: Choice, labels: Labels, scores: pd.DataFrame) -> Verdict:
                 *wording.other_criteria(choice.k, picks),
             ]
     return Verdict(
+        kind="none" if choice.k == 1 else "gradient" if choice.gradient else "groups",
         k=choice.k,
         method=choice.method,
         sentences=tuple(sentences),
@@ -48,7 +49,8 @@ def judge(choice: Choice, labels: Labels, scores: pd.DataFrame) -> Verdict:
         stability=stability,
         picks=picks,
         at_range_end=choice.k > 1 and not ks[0] <= choice.best_k < ks[-1],
-        gradient=choice.gradient,
+        support=support_by_k({}),
+        warnings=(),
     )
 
 

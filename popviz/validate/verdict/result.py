@@ -1,13 +1,27 @@
 """The verdict as it is kept and shown."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
+from typing import Literal
+
+import pandas as pd
+
+Kind = Literal["none", "groups", "overlapping", "gradient", "families"]
 
 
-@dataclass(frozen=True, repr=False)
+def support_by_k(values: Mapping[int, float]) -> pd.Series:
+    """`values` in the form of `Verdict.support`."""
+    ks = pd.Index(sorted(values), dtype="int64", name="k")
+    return pd.Series([values[k] for k in ks], ks, dtype="float64", name="support")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
     """Whether a collection has groups, how many, and how far to trust them."""
 
+    kind: Kind
+    """What sort of structure there is."""
     k: int
     """The number of groups to use: 1 for no structure, or else one of the K that were run.
 
@@ -16,6 +30,7 @@ class Verdict:
     method: str
     """Of the methods run, the one whose groups at `k` fit the markers best."""
     sentences: tuple[str, ...]
+    """The warnings, if any, then the finding, then the rest."""
     best_k: int
     """What `k` would be had every K been run."""
     levels: tuple[int, ...]
@@ -28,8 +43,15 @@ class Verdict:
     """The K that each other criterion prefers."""
     at_range_end: bool
     """Whether `best_k` is the largest K that was run, or outside those run."""
-    gradient: bool
-    """Whether the groups only slice continuous variation."""
+    support: pd.Series
+    """By K, from 0 to 1: how reproducibly the samples fall into K groups. Empty where unknown."""
+    warnings: tuple[str, ...]
+    """Likely technical causes of the pattern, a sentence each."""
+
+    @property
+    def gradient(self) -> bool:
+        """Whether the groups only slice continuous variation."""
+        return self.kind == "gradient"
 
     @property
     def nested(self) -> bool:
@@ -45,9 +67,21 @@ class Verdict:
     def headline(self) -> str:
         return self.sentences[0]
 
+    @property
+    def findings(self) -> tuple[str, ...]:
+        """The sentences that are not warnings; the first says what was found."""
+        return tuple(sentence for sentence in self.sentences if sentence not in self.warnings)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Verdict):
+            return NotImplemented
+        mine, theirs = ({**vars(one), "support": None} for one in (self, other))
+        return mine == theirs and self.support.equals(other.support)
+
     def __repr__(self) -> str:
         return self.text
 
     def _repr_html_(self) -> str:
-        first, *rest = map(escape, self.sentences)
-        return f'<p class="tex2jax_ignore mathjax_ignore"><b>{first}</b> {" ".join(rest)}</p>'
+        lead = escape(" ".join(self.warnings + self.findings[:1]))
+        rest = escape(" ".join(self.findings[1:]))
+        return f'<p class="tex2jax_ignore mathjax_ignore"><b>{lead}</b> {rest}</p>'
