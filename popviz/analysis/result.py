@@ -76,7 +76,7 @@ class Analysis:
 
     @property
     def reading(self) -> str:
-        """What the two trees say, by the rules of Odong et al. (2011); empty without both."""
+        """How faithful the two trees are, after Odong et al. (2011); empty without both."""
         both = {"upgma", "ward"} <= self.trees.keys()
         return read_trees(self.trees["upgma"], self.trees["ward"]) if both else ""
 
@@ -152,8 +152,7 @@ class Analysis:
         save(self, path)
 
     def _paragraphs(self) -> list[str]:
-        trees = [f"Judging by the trees alone: {self.reading}"] if self.reading else []
-        return [self.verdict.text, *trees, *self.notes]
+        return [text for text in (self.verdict.text, self.reading, *self.notes) if text]
 
     def __repr__(self) -> str:
         return "\n".join([f"Analysis of {self.collection.title}", *self._paragraphs()])

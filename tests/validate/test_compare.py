@@ -1,3 +1,4 @@
+import re
 from itertools import permutations
 from types import SimpleNamespace
 
@@ -33,11 +34,11 @@ def test_series_are_matched_by_id_and_blanks_left_out():
 @pytest.mark.parametrize(
     ("upgma", "ward", "ac", "says", "unique"),
     [
-        (0.9, 0.85, 0.8, "reliable. Use Ward", False),
-        (0.83, 0.55, 0.5, "use UPGMA", True),
-        (0.82, 0.74, 0.58, "not sharp", True),
-        (0.73, 0.68, 0.41, "Neither tree", False),
-        (np.nan, np.nan, np.nan, "no groups", False),
+        (0.9, 0.85, 0.8, "Both trees follow the distances closely", False),
+        (0.83, 0.55, 0.5, "UPGMA is the more faithful", True),
+        (0.82, 0.74, 0.58, "fairly well", True),
+        (0.73, 0.68, 0.41, "only rough", False),
+        (np.nan, np.nan, np.nan, "equally far apart", False),
     ],
 )
 def test_the_reading_of_the_trees_follows_the_paper(upgma, ward, ac, says, unique):
@@ -46,3 +47,4 @@ def test_the_reading_of_the_trees_follows_the_paper(upgma, ward, ac, says, uniqu
     )
     assert says in text
     assert ("unique" in text) == unique
+    assert not re.search(r"\b(use|structure|reliable|purer|no groups)\b", text, re.IGNORECASE)
