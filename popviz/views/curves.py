@@ -1,4 +1,4 @@
-"""Validation indices against K."""
+"""The verdict's support and the validation indices against K."""
 
 from __future__ import annotations
 
@@ -20,17 +20,20 @@ _INDICES = {
     "ln_p": ("ln P(D)", "higher"),
     "delta_k": ("Delta K", "higher"),
 }
+_SUPPORT = "#b44890"
+"""Apart from the blue of the current method; `.level` in style.css is its key."""
 
 
 class KCurves(View):
     """Each index against K, for the current method with the others in grey. A click sets K.
 
-    A band marks the current K, and a ring the best.
+    A band marks the current K, and a ring the best. The verdict's support is one curve for all
+    methods, with a diamond at each of its levels.
 
     Parameters
     ----------
     indices
-        Columns of `Analysis.scores`; by default all that it has.
+        "support" and columns of `Analysis.scores`; by default all that there are.
     all_methods
         Whether to draw the other methods too.
     """
@@ -51,14 +54,16 @@ class KCurves(View):
     ) -> None:
         super().__init__(source, **settings)
         self.all_methods = all_methods
-        self.indices = list(_INDICES if indices is None else indices)
+        offered = ["support", *_INDICES]
+        self.indices = list(offered if indices is None else indices)
         for index in self.indices:
-            check_choice("indices", index, _INDICES)
+            check_choice("indices", index, offered)
 
     def draw(self) -> Drawing:
         scores = self.state.analysis.scores
         shown = [name for name in self.indices if name in scores and scores[name].notna().any()]
-        if not shown:
+        support = self._support()
+        if not shown and not support:
             return Drawing.note("There are no scores to draw.")
         indices = {
             index: {
@@ -71,17 +76,47 @@ class KCurves(View):
             }
             for index in shown
         }
-        slots = "".join(f'<div data-figure="{index}"></div>' for index in shown)
-        figures = {index: self._panel(_INDICES[index][0]) for index in shown}
-        data = {"indices": indices, "all": self.all_methods}
+        figures = {"support": self._support_panel()} if support else {}
+        figures |= {index: self._index_panel(_INDICES[index][0]) for index in shown}
+        slots = "".join(f'<div data-figure="{name}"></div>' for name in figures)
+        data = {"indices": indices, "support": support, "all": self.all_methods}
         key = '<div class="legend"></div>' if self.all_methods else ""
         return Drawing(figures, data, html=f'<div class="panels">{slots}</div>', tools=key)
 
+    def _support(self) -> dict[str, Any] | None:
+        verdict = self.state.analysis.verdict
+        if "support" not in self.indices or verdict is None or verdict.support.isna().all():
+            return None
+        curve = verdict.support.dropna()
+        return {
+            "k": curve.index.tolist(),
+            "value": curve.tolist(),
+            "levels": list(verdict.levels),
+            "advised": verdict.k,
+        }
+
     def _panel(self, label: str) -> Any:
         panel = theme.plot(self.height, x="K", y=label)
-        panel.xaxis.ticker.update(min_interval=1, desired_num_ticks=7 if self.all_methods else 4)
+        panel.xaxis.ticker.update(min_interval=1, desired_num_ticks=7 if self.all_methods else 3)
         panel.yaxis.ticker.desired_num_ticks = 3
         panel.ygrid.visible = True
+        if not self.all_methods:  # these panels are narrow, and a title takes no width
+            panel.axis.axis_label = None
+            panel.title.update(text=label, standoff=2)
+        return panel
+
+    def _support_panel(self) -> Any:
+        panel = self._panel("Support")
+        panel.yaxis.ticker = [0, 0.5, 1]
+        curve = theme.columns("curve", "k", "value")
+        panel.line("k", "value", source=curve, color=_SUPPORT, width=2)
+        panel.scatter("k", "value", source=curve, color=_SUPPORT, size=4)
+        levels = theme.columns("levels", "k", "value")
+        panel.scatter("k", "value", source=levels, color=_SUPPORT, marker="diamond", size=13)
+        return panel
+
+    def _index_panel(self, label: str) -> Any:
+        panel = self._panel(label)
         others = theme.columns("others", "xs", "ys", "dash")
         panel.multi_line("xs", "ys", source=others, color=INK, line_dash="dash")
         current = theme.columns("current", "k", "value")

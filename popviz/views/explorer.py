@@ -170,7 +170,9 @@ class Explorer(View):
             }
         pair = [*(m for m in ["ward"] if m in analysis.methods), *list(analysis.ancestry)[-1:]]
         beside = pair if len(pair) == 2 else None
-        brief = KCurves(self, indices=["silhouette", "pbc"], all_methods=False, height=132)
+        brief = KCurves(
+            self, indices=["support", "silhouette", "pbc"], all_methods=False, height=132
+        )
         return {
             "Overview": [
                 [Dendrogram(self, height=200), Scatter(self, height=200)],

@@ -37,7 +37,7 @@ class Heading(View):
 
 
 class Verdict(View):
-    """The verdict in plain words, with a way back to its K, and the notes on the analysis."""
+    """The verdict under its warnings, with a way back to its K, and the notes on the analysis."""
 
     script = "verdict.js"
 
@@ -52,8 +52,12 @@ class Verdict(View):
         if verdict.k > 1 and verdict.method in analysis.methods:
             advice["method"] = verdict.method
             label += f", {method_name(verdict.method)}"
-        first, *rest = verdict.sentences
-        html = f"""
+        warnings = "".join(
+            f'<p class="warning" role="note"><b>Warning.</b> {escape(warning)}</p>'
+            for warning in verdict.warnings
+        )
+        first, *rest = verdict.findings
+        html = f"""{warnings}
             <div class="bar verdict">
               <p class="brief"><b>{escape(first)}</b> {escape(" ".join(rest))}</p>
               <div class="aside">

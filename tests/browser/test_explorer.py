@@ -85,7 +85,7 @@ def test_k_follows_every_control(notebook):
 
     book.page.locator(".bk-Slider .noUi-handle").press("ArrowLeft")
     assert_all_show(book, 5)
-    click(book, "KCurves", 3, book.python("a.scores.silhouette.mean()"))
+    click(book, "KCurves", 3, 0.2)
     assert_all_show(book, 3)
     book.view("Controls").get_by_role("slider").press("End")
     assert_all_show(book, 8)

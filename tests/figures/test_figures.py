@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from matplotlib.colors import to_hex
 
 import popviz as pv
+from popviz.validate.verdict.result import support_by_k
 from popviz.views.palette import group_colours
 
 AWKWARD = ["=1+1", "<script>", "a,(b):c", r"$\frac$", "_x"]
@@ -64,3 +66,22 @@ def test_bars_have_the_groups_sizes_and_colours(analysis):
 def test_simulated_data_say_so(tmp_path):
     coconut = pv.analyze(pv.datasets.coconut(), k=2, methods="ward")
     assert "Simulated data" in svg_texts(pv.figures.scatter(coconut, "region"), tmp_path)
+
+
+def with_support(analysis, values):
+    verdict = replace(analysis.verdict, k=3, levels=(2, 3, 9), support=support_by_k(values))
+    return replace(analysis, verdict=verdict)
+
+
+def test_support_is_drawn_with_its_levels(analysis):
+    *_, ax = axes = pv.figures.k_curves(with_support(analysis, {2: 0.5, 3: 0.9, 4: 0.2})).axes
+    assert [one.get_title("left").split()[0] for one in axes] == ["Silhouette", "PBC", "Support"]
+    curve, levels = (line.get_xydata().tolist() for line in ax.lines)
+    assert (curve, levels) == ([[2, 0.5], [3, 0.9], [4, 0.2]], [[2, 0.5], [3, 0.9]])
+    assert [(text.get_text(), text.xy) for text in ax.texts] == [("advised", (3, 0.9))]
+
+
+def test_empty_support_is_left_out(analysis):
+    assert len(pv.figures.k_curves(with_support(analysis, {})).axes) == 2
+    with pytest.raises(pv.InputError, match="nothing to draw"):
+        pv.figures.k_curves(with_support(analysis, {}), "support")

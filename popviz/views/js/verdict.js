@@ -1,7 +1,7 @@
 // The verdict: two lines that open out, and a button back to the advised K once one has left it.
 
 export default function ({store, el, data: advice, on}) {
-  const [text, back, more] = ["p", "[data-advice]", "[data-more]"].map((s) => el.querySelector(s))
+  const [text, back, more] = [".verdict p", "[data-advice]", "[data-more]"].map((s) => el.querySelector(s))
 
   function fold(folded) {
     text.classList.toggle("brief", folded)
