@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist, squareform
@@ -18,6 +20,44 @@ def test_amova_of_one_variable_is_its_analysis_of_variance():
     assert among / within == pytest.approx(expected.statistic)
     assert result.phi_st == pytest.approx((among - within) / (among + (size - 1) * within))
     assert result.p_value == pytest.approx(expected.pvalue, abs=0.02)
+
+
+@pytest.mark.parametrize("metric", ["shared_alleles", "euclidean"])
+def test_amova_of_inbred_lines_is_that_of_ade4_and_equals_fst(metric):
+    lines = pv.read(Path(__file__).with_name("amova_inbred.csv"))
+    groups, d = lines.passport["population"], pv.distance(lines, metric)
+    for given in (d, d.to_frame(), pv.Collection.from_distances(d.to_frame())):
+        assert pv.amova(given, groups).phi_st == pytest.approx(0.1047, abs=5e-5)
+    assert pv.amova(d, groups).phi_st == pytest.approx(pv.fst(lines, groups).overall)
+
+
+@pytest.mark.parametrize(
+    ("metric", "phi_st"),
+    [
+        ("shared_alleles", 0.1831139),
+        ("jaccard", 0.1294171),
+        ("euclidean", 0.2265787),
+    ],
+)
+def test_amova_of_cattle_is_that_of_poppr(cattle, metric, phi_st):
+    """poppr 2.9.8, within=FALSE, with prevosti.dist, ade4's dist.binary and its own default."""
+    cattle = cattle.subset(cattle.ids[cattle.genotypes.typed_per_sample == 30])
+    result = pv.amova(pv.distance(cattle, metric), cattle.passport["breed"], permutations=0)
+    assert result.phi_st == pytest.approx(phi_st, abs=1e-6)
+
+
+def test_amova_reads_a_ready_matrix_as_told_and_says_how():
+    bands = np.random.default_rng(0).random((30, 60)) < np.repeat([[0.3], [0.5]], 15, axis=0)
+    counts, groups = squareform(pdist(bands, "cityblock")), np.arange(30) // 15
+    plain = pv.amova(np.sqrt(counts), groups)
+    assert "squared first" in repr(plain)
+    for same in (
+        pv.amova(counts, groups),
+        pv.amova(counts / 60, groups),
+        pv.amova(counts / 7, groups, squared=True),
+        pv.amova(np.sqrt(counts / 60), groups, squared=False),
+    ):
+        assert (same.phi_st, same.p_value) == pytest.approx((plain.phi_st, plain.p_value))
 
 
 def test_amova_needs_a_group_of_two():
