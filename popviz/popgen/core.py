@@ -90,6 +90,8 @@ def core_set(
 ) -> CoreSet:
     """Choose a core collection, and compare it with random draws.
 
+    A short distance counts for less the fewer loci it rests on, so missing calls win no places.
+
     Parameters
     ----------
     size
@@ -135,7 +137,9 @@ def core_set(
     quotas = _apportion(count, _weights(allocation, codes, matrix), kept, sizes)
     rng = np.random.default_rng(seed)
     start = _draw(codes, quotas, fixed, rng)
+    _discount_missing(matrix, collection)
     entries = improve(start, codes, fixed, matrix, carried, _WEIGHT_OF_ALLELES[objective], rng)
+    del matrix
     draws = {
         "random": [_draw(0 * codes, np.array([count]), fixed, rng) for _ in range(DRAWS)],
         "stratified": [_draw(codes, quotas, fixed, rng) for _ in range(DRAWS)],
@@ -144,7 +148,7 @@ def core_set(
     return CoreSet(
         collection.ids[entries],
         pd.DataFrame({"samples": sizes, "entries": quotas, "kept": kept}, names.rename("group")),
-        _compare(entries, draws, matrix, carried),
+        _compare(entries, draws, np.asarray(distances, dtype=np.float32), carried),
         f"Core set of {count:,} from {collection.title}, chosen to {_AIMS[objective]}"
         f"{spread if len(names) > 1 else ''}.",
     )
@@ -206,6 +210,20 @@ def _weights(allocation: Allocation, codes: Samples, matrix: NDArray[np.float32]
         ]
         return np.asarray(np.bincount(codes, to_own) / np.maximum(1, sizes * (sizes - 1)))
     return {"proportional": sizes, "logarithmic": np.log(sizes), "constant": sizes**0}[allocation]
+
+
+def _discount_missing(matrix: NDArray[np.float32], collection: Collection) -> None:
+    """Move each row's short distances towards the mean, in place, for the calls that it lacks.
+
+    Distances over fewer loci scatter more, and a search for the shortest would pick the lucky ones.
+    Shrinking by the root of the share typed leaves every sample the same scatter.
+    """
+    if not (n_loci := collection.genotypes.n_loci):
+        return
+    stranger = matrix.mean(axis=0)
+    for row, typed in zip(matrix, collection.genotypes.typed_per_sample.tolist(), strict=True):
+        if typed < n_loci:
+            row += (1 - (typed / n_loci) ** 0.5) * np.maximum(stranger - row, 0)
 
 
 def _apportion(count: int, weights: NDArray[Any], kept: Samples, sizes: Samples) -> Samples:

@@ -18,7 +18,7 @@ class Nearness:
     """Each sample's nearest and second-nearest entry, which price a swap in one pass.
 
     This is the bookkeeping of FasterPAM (Schubert and Rousseeuw 2021). A slot is a place in
-    `entries`.
+    `entries`. `matrix[entry, sample]` need not be symmetric.
     """
 
     def __init__(self, matrix: NDArray[np.float32], entries: Samples) -> None:
@@ -29,7 +29,7 @@ class Nearness:
         self._refresh(np.arange(len(matrix)))
 
     def _refresh(self, samples: Samples) -> None:
-        to_entries = self.matrix[np.ix_(samples, self.entries)]
+        to_entries = self.matrix[np.ix_(self.entries, samples)].T
         rows, self.slot[samples] = np.arange(len(samples)), to_entries.argmin(axis=1)
         self.first[samples] = to_entries[rows, self.slot[samples]]
         to_entries[rows, self.slot[samples]] = self.farthest

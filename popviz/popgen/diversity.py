@@ -26,8 +26,9 @@ def diversity(
     `ho`
         Observed heterozygosity: the same for two copies in one sample; NaN for dominant markers.
     `allelic_richness`
-        The mean number of alleles a locus would show in `rarefy_to` samples (El Mousadik and
-        Petit 1996); NaN for smaller groups. `attrs["rarefied_to"]` gives that in gene copies.
+        The mean number of alleles a locus would show in a draw of `rarefy_to` whole samples; NaN
+        for smaller groups. Drawing single gene copies would count an inbred line twice. The
+        draw's size is in `attrs`: "rarefied_to_samples", and in gene copies "rarefied_to".
     `private_alleles`
         Alleles (or bands) seen in no other group, at loci that some other group has calls for.
 
@@ -60,13 +61,12 @@ def diversity(
             f"rarefy_to={rarefy_to!r} must be a number of samples from 1 to {sizes.max():,}, "
             "the size of the largest group."
         )
-    ploidy = usual_ploidy(genotypes)
 
     sums, loci = np.zeros((2, 3, len(names)))
     private = np.zeros(len(names), int)
     for counts in tallies(genotypes, codes):
         with np.errstate(divide="ignore", invalid="ignore"):
-            richness = _richness(counts, sizes >= rarefy_to, rarefy_to, ploidy)
+            richness = _richness(counts, sizes >= rarefy_to, rarefy_to)
             values = np.array([_expected(counts), counts.heterozygous / counts.typed, richness])
         defined = ~np.isnan(values)
         sums += values.sum(axis=2, where=defined)
@@ -83,7 +83,8 @@ def diversity(
         },
         names.rename("group"),
     )
-    table.attrs["rarefied_to"] = ploidy * int(rarefy_to)
+    table.attrs["rarefied_to_samples"] = int(rarefy_to)
+    table.attrs["rarefied_to"] = usual_ploidy(genotypes) * int(rarefy_to)
     return table
 
 
@@ -101,18 +102,18 @@ def _expected(counts: Tally) -> Floats:
     return np.where(n > 1, np.maximum(1 - alike, 0), np.nan)
 
 
-def _richness(counts: Tally, large: NDArray[np.bool_], samples: int, ploidy: int) -> Floats:
-    """Groups x loci: the alleles expected in a draw without replacement.
+def _richness(counts: Tally, large: NDArray[np.bool_], samples: int) -> Floats:
+    """Groups x loci: the alleles expected in a draw of samples without replacement.
 
     Where calls are missing, all groups draw as many as the least typed. A group that has under
     half of `samples` typed sits that locus out.
     """
     drawing = large[:, None] & (2 * counts.typed >= samples)
-    drawn = ploidy * counts.typed.min(axis=0, where=drawing, initial=samples).astype(int)
+    drawn = counts.typed.min(axis=0, where=drawing, initial=samples).astype(int)
     n_alleles = np.diff(counts.offsets)
-    total = np.repeat(ploidy * counts.typed.astype(int), n_alleles, axis=1)
+    total = np.repeat(counts.typed.astype(int), n_alleles, axis=1)
     drawn = np.repeat(drawn, n_alleles)
-    others = total - np.maximum(np.rint(ploidy * counts.shares), counts.shares > 0).astype(int)
+    others = total - counts.carriers.astype(int)
     log_factorial = gammaln(np.arange(total.max() + 1) + 1)
 
     def log_ways(pool: NDArray[np.int64]) -> Floats:

@@ -22,6 +22,8 @@ class Tally:
     """Groups x loci: samples with a call."""
     shares: Floats
     """Groups x alleles: the sum of shares."""
+    carriers: Floats
+    """Groups x alleles: samples with at least one copy."""
     squares: Floats
     """Groups x loci: the sum of squared shares, over all alleles."""
     heterozygous: Floats
@@ -46,7 +48,7 @@ def tally(genotypes: Genotypes, codes: NDArray[np.integer[Any]] | None = None) -
     codes = np.zeros(genotypes.n_samples, int) if codes is None else codes
     members = codes == np.arange(codes.max() + 1)[:, None]
     typed, squares, heterozygous = np.zeros((3, len(members), genotypes.n_loci))
-    shares = np.zeros((len(members), genotypes.offsets[-1]))
+    shares, carriers = np.zeros((2, len(members), genotypes.offsets[-1]))
 
     loci = np.flatnonzero(genotypes.is_packed)
     first = genotypes.offsets[loci]
@@ -54,6 +56,7 @@ def tally(genotypes: Genotypes, codes: NDArray[np.integer[Any]] | None = None) -
         none, one, two = packing.genotype_counts(genotypes.packed, member).T
         typed[group, loci], heterozygous[group, loci] = none + one + two, one
         shares[group, first], shares[group, first + 1] = none + one / 2, two + one / 2
+        carriers[group, first], carriers[group, first + 1] = none + one, two + one
         squares[group, loci] = none + two + one / 2
 
     general = np.flatnonzero(~genotypes.is_packed)
@@ -65,10 +68,11 @@ def tally(genotypes: Genotypes, codes: NDArray[np.integer[Any]] | None = None) -
         square = np.add.reduceat(share**2, block.offsets[:-1])
         ploidy = (block.general >= 0).sum(axis=2)
         differ = (1 - square) * ploidy / np.maximum(1, ploidy - 1)
-        shares[:, moved + np.arange(len(moved))] = weights @ share.T
+        alleles = moved + np.arange(len(moved))
+        shares[:, alleles], carriers[:, alleles] = weights @ share.T, weights @ (share > 0).T
         typed[:, loci], squares[:, loci] = weights @ (ploidy > 0).T, weights @ square.T
         heterozygous[:, loci] = weights @ differ.T
-    return Tally(typed, shares, squares, heterozygous, genotypes.offsets)
+    return Tally(typed, shares, carriers, squares, heterozygous, genotypes.offsets)
 
 
 def tallies(genotypes: Genotypes, codes: NDArray[np.integer[Any]]) -> Iterator[Tally]:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import popviz as pv
+from popviz.collection import MISSING, Genotypes
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +28,11 @@ def test_no_single_swap_improves_the_result(random_collection, kind, objective, 
     groups, matrix = np.arange(30) % 2, np.asarray(pv.distance(collection))
     core = pv.core_set(collection, size, groups=groups, objective=objective)
     entries = set(collection.ids.get_indexer(core.ids))
+    reported = core.comparison.loc["core set"].tolist()
+    assert reported == pytest.approx(scores(calls, matrix, entries))
+    trust = np.sqrt([[1 - sample.count(None) / len(sample)] for sample in calls])
+    matrix = np.maximum(matrix, trust * matrix + (1 - trust) * matrix.mean(axis=0))
     apart, covered = scores(calls, matrix, entries)
-    assert core.comparison.loc["core set"].tolist() == pytest.approx([apart, covered])
     for out in entries:
         for new in set(np.flatnonzero(groups == groups[out])) - entries:
             new_apart, new_covered = scores(calls, matrix, entries - {out} | {new})
@@ -67,6 +71,29 @@ def test_allocation(random_collection, allocation, entries):
     assert (
         pd.Series(groups, collection.ids)[core.ids].value_counts().sort_index().tolist() == entries
     )
+
+
+@pytest.mark.parametrize("objective", ["balanced", "distance", "coverage"])
+@pytest.mark.parametrize("lacking", [0.2, 0.5, 0.7])
+def test_badly_typed_samples_get_no_more_than_their_share(objective, lacking):
+    places = 0
+    for seed in range(4):
+        panel = pv.simulate.ssr_panel(n_samples=300, n_loci=40, seed=seed).genotypes
+        calls, rng = panel.calls(), np.random.default_rng(seed)
+        for sample in range(0, 300, 20):
+            calls[1 + rng.permutation(39)[: int(40 * lacking)], sample] = MISSING
+        collection = pv.Collection.build(Genotypes.from_calls(calls, panel.n_alleles), "ssr")
+        core = pv.core_set(collection, 30, objective=objective)
+        places += len(core.ids.intersection(collection.ids[::20]))
+    assert places <= 4 * 30 * 15 / 300
+
+
+def test_a_lineage_that_lacks_many_calls_is_still_represented():
+    rng = np.random.default_rng(0)
+    dosages = rng.binomial(2, np.repeat(rng.beta(0.3, 0.3, (2, 200)), [90, 10], axis=0))
+    dosages[90:, :100] = -1
+    collection = pv.Collection.from_dosages(dosages)
+    assert len(pv.core_set(collection, 10).ids.intersection(collection.ids[90:])) == 1
 
 
 def test_allocation_by_diversity_follows_the_distances_within_groups():

@@ -1,4 +1,5 @@
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,7 @@ def naive(calls, groups, group, rarefy_to):
         ho += [np.mean([a != b for call in own for a, b in combinations(call, 2)])] if own else []
         if 2 * len(own) >= rarefy_to:
             drawn = min(rarefy_to, *(len(t) for t in typed.values() if 2 * len(t) >= rarefy_to))
-            copies = [allele for call in own for allele in call]
-            draws = combinations(copies, drawn * len(own[0]))
-            richness.append(np.mean([len(set(draw)) for draw in draws]))
+            richness.append(np.mean([len(set().union(*draw)) for draw in combinations(own, drawn)]))
         others = {a for name in typed if name != group for call in typed[name] for a in call}
         private += len({a for call in own for a in call} - others) if others else 0
     return [groups.count(group), np.mean(he), np.mean(ho), np.mean(richness), private]
@@ -37,10 +36,16 @@ def test_diversity_agrees_with_enumeration(random_collection, kind):
     np.testing.assert_allclose(table, expected, atol=1e-6)
 
 
+def test_richness_does_not_favour_a_large_group_of_inbred_lines():
+    """Ten lines and five, each with an allele of its own: any five show five alleles."""
+    lines = pv.read(Path(__file__).with_name("inbred_richness.csv"))
+    assert pv.diversity(lines, ["A"] * 10 + ["B"] * 5)["allelic_richness"].tolist() == [5, 5]
+
+
 def test_a_one_sample_group_does_not_lower_the_richness_of_others(cattle):
     breeds = cattle.passport["breed"].astype(object)
     table = pv.diversity(cattle, breeds.mask(cattle.ids == cattle.ids[0], "alone"))
-    assert table.attrs["rarefied_to"] == 60
+    assert table.attrs == {"rarefied_to_samples": 30, "rarefied_to": 60}
     assert table.loc["alone"].isna().tolist() == [False, True, False, True, False]
     usual = pv.diversity(cattle, "breed")
     assert table.loc["Zebu", "allelic_richness"] == usual.loc["Zebu", "allelic_richness"]
