@@ -85,7 +85,7 @@ class Contradictions(Listing):
 
 
 class Duplicates(Listing):
-    """Sets of accessions whose genotypes are the same, or nearly so."""
+    """Sets of accessions whose genotypes are the same but for errors; then near relatives."""
 
     title = "Likely duplicates"
 
@@ -95,14 +95,22 @@ class Duplicates(Listing):
             found = duplicates(analysis.collection, distances=analysis.distances)
         except InputError as error:
             return Drawing.note(str(error))
-        sets = found.sets
-        if sets.empty:
+        sets, near = found.sets, found.near
+        pairs = list(zip(near["near_to"], near["id"], strict=True))
+        alike = found.genotypes[found.genotypes.isin(found.genotypes[list(found.unproven)])]
+        clones = [tuple(ids) for ids in alike.groupby(alike).groups.values() if len(ids) > 1]
+        clones.sort(key=len, reverse=True)
+        if not (members := [*sets["ids"], *clones, *pairs]):
             return Drawing.note(found.text)
+        kinds = ["duplicates"] * len(sets) + ["unproven"] * len(clones) + ["relatives"] * len(near)
         table = pd.DataFrame(
             {
-                "Accessions": [name_some(ids, 30) for ids in sets["ids"]],
-                "Size": sets["size"].map("{:,}".format),
-                "Distance": sets["distance"].map("{:.3f}".format),
+                "Accessions": [name_some(ids, 30) for ids in members],
+                "Are": kinds,
+                "Size": [f"{len(ids):,}" for ids in members],
+                "Distance": [f"{apart:.3f}" for apart in sets["distance"]]
+                + [""] * len(clones)
+                + [f"{apart:.3f}" for apart in near["distance"]],
             }
         )
-        return self._listing(table, sets["ids"], found.text, (66, 14, 20))
+        return self._listing(table, members, found.text, (47, 21, 13, 19))
