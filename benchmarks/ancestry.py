@@ -11,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 import popviz as pv
 from benchmarks import inputs
+from benchmarks.accuracy.models import mixtures
 from benchmarks.harness import WORK, Cost, Result, best_of, command, in_fresh_python
 from popviz.runtime.threads import thread_count
 
@@ -29,15 +30,46 @@ _DESIGNS: dict[str, dict[str, Any]] = {
     "inbred": {"admixed": 0.3, "inbreeding": 1.0, "fst": 0.1},
     "half of the calls missing": {"admixed": 0.3, "missing": 0.5},
 }
+_FEW_LOCI: dict[str, dict[str, Any]] = {
+    "3 groups of 100, 30 SSRs of 10 alleles, Fst 0.1": {},
+    "Fst 0.05": {"fst": 0.05},
+    "Fst 0.2": {"fst": 0.2},
+    "2 groups": {"sizes": (100, 100)},
+    "6 groups of 70": {"sizes": (70,) * 6},
+    "groups of 30": {"sizes": (30, 30, 30)},
+    "groups of 250, 50 and 15": {"sizes": (250, 50, 15)},
+    "4 alleles": {"alleles": 4},
+    "12 SSRs of 20 alleles": {"n_loci": 12, "alleles": 20},
+    "inbred lines": {"inbred": True},
+    "19 blocks of 10 linked SNPs, Fst 0.3": {"n_loci": 19, "block": 10, "alleles": 4, "fst": 0.3},
+}
 
 
 def _paired(q: Q, truth: Q) -> Q:
     return q[:, linear_sum_assignment(truth.T @ q, maximize=True)[1]]
 
 
+def _error(q: Q, truth: Q) -> float:
+    return float(np.sqrt(((_paired(q, truth) - truth) ** 2).mean()))
+
+
 def _rmse(panel: pv.Collection, q: Q) -> str:
-    truth = pv.simulate.true_q(panel).to_numpy()
-    return f"RMSE to the true Q {np.sqrt(((_paired(q, truth) - truth) ** 2).mean()):.4f}"
+    return f"RMSE to the true Q {_error(q, pv.simulate.true_q(panel).to_numpy()):.4f}"
+
+
+def _beside_gibbs(title: str, design: dict[str, Any]) -> Result:
+    """Each RMSE is a mean over three panels."""
+    notes = []
+    for admixed in 0, 0.3, 1:
+        errors = []
+        for seed in range(inputs.SEED, inputs.SEED + 3):
+            panel, truth = mixtures(seed=seed, admixed=admixed, **design)
+            fit = partial(pv.admixture, panel, truth.shape[1])
+            both = fit(), fit(model="structure", burn_in=400, iterations=400)
+            errors.append([_error(one.q.to_numpy(), truth) for one in both])
+        ours, gibbs = np.mean(errors, axis=0)
+        notes.append(f"{admixed:.0%} admixed {ours:.3f} / {gibbs:.3f}")
+    return Result(f"ancestry, {title}", best_of(fit), note="RMSE / Gibbs's: " + ", ".join(notes))
 
 
 def _correlations(maize: pv.Collection, q: Q) -> str:
@@ -89,6 +121,8 @@ def run() -> Iterator[Result]:
     yield _beside_fastmixture("all admixed", two, 2, _rmse)
     yield _beside_fastmixture("maize282", pv.datasets.maize282(), 3, _correlations)
     yield _beside_fastmixture("WiDiv", pv.datasets.widiv(), 11, _misclassified)
+    for title, design in _FEW_LOCI.items():
+        yield _beside_gibbs(title, design)
     coconut, cattle = pv.datasets.coconut(), pv.datasets.cattle()
     every_k = best_of(partial(pv.admixture, coconut, range(2, 16)))
     yield Result("ancestry, K = 2..15, 1,014 x 30 SSRs", every_k)

@@ -38,6 +38,43 @@ def haplotype_blocks(
     return _finish(rng, gametes, size, linked=True, **options)
 
 
+def mixtures(
+    *,
+    seed: int,
+    sizes: tuple[int, ...] = (100, 100, 100),
+    fst: float = 0.1,
+    n_loci: int = 30,
+    alleles: int = 10,
+    admixed: float = 0,
+    alpha: float = 1,
+    hybrids: int = 0,
+    inbred: bool = False,
+    block: int = 0,
+) -> tuple[Collection, NDArray[np.float64]]:
+    """SSRs with 3% of calls missing, and the true Q. F1s of the first two groups come last.
+
+    With `block`, each locus is instead a haplotype that is read through that many SNPs.
+    """
+    rng, k = np.random.default_rng(seed), len(sizes)
+    q = np.eye(k).repeat(sizes, axis=0)
+    mixed = rng.random(len(q)) < admixed
+    q[mixed] = rng.dirichlet(np.full(k, alpha), mixed.sum())
+    parents = np.concatenate([[q, q], np.eye(k)[:2, None].repeat(hybrids, axis=1)], axis=1)
+    weights = rng.dirichlet(np.ones(alleles), n_loci) * (1 - fst) / fst
+    frequencies = np.array([rng.dirichlet(locus, k) for locus in weights])
+    bounds = np.einsum("cik,lka->lica", parents, frequencies).cumsum(axis=3)[..., :-1]
+    calls = (rng.random((*bounds.shape[:3], 1)) > bounds).sum(axis=3, dtype=np.int8)
+    if inbred:
+        calls[:, : len(q), 1] = calls[:, : len(q), 0]
+    if block:
+        snps = rng.integers(2, size=(n_loci, block, alleles), dtype=np.int8)
+        calls = np.concatenate([one[:, locus] for one, locus in zip(snps, calls, strict=True)])
+    calls[rng.random(calls.shape[:2]) < 0.03] = -1
+    genotypes = Genotypes.from_calls(calls, np.full(len(calls), 2 if block else alleles))
+    collection = Collection.build(genotypes, "snp" if block else "ssr", simulated=True)
+    return collection, parents.mean(axis=0)
+
+
 def _finish(
     rng: np.random.Generator,
     gametes: Gametes,

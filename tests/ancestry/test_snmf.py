@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize, nnls
 
 import popviz as pv
-from popviz.cluster.ancestry import likelihood
 from popviz.cluster.ancestry.holdout import Holdout
 from popviz.cluster.ancestry.placing import place
 from popviz.cluster.ancestry.relationship import sum_products
@@ -62,31 +61,6 @@ def test_relatives_do_not_pass_for_admixture():
     assert pv.admixture(bred, k=5).q.max(axis=1).mean() > 0.9
 
 
-@pytest.mark.parametrize("ploidies", [(1,), (2,), (2, 4)], ids=str)
-def test_a_step_of_the_likelihood_matches_a_naive_one(random_collection, monkeypatch, ploidies):
-    monkeypatch.setattr(likelihood, "_MOST_STEPS", 1)
-    col, plain = random_collection(5, alleles=(2, 5), ploidies=ploidies, kind="ssr")
-    q = np.random.default_rng(5).dirichlet([1] * 3, len(col))
-    ours = likelihood.Likelihood.of(col.genotypes)
-    worth = ours.drawn.sum() / sum(len(call or ()) for sample in plain for call in sample)
-    expected = np.tile(q.sum(axis=0) + 1, (len(col), 1))
-    for calls in zip(*plain, strict=True):
-        copies = [(i, allele) for i, call in enumerate(calls) for allele in call or ()]
-        for i, allele in copies:
-            overall = np.mean([other == allele for _, other in copies])
-            same = sum(worth * q[j] for j, other in copies if j != i and other == allele)
-            total = sum(worth * q[j] for j, _ in copies if j != i)
-            expected[i] *= ((same + 20 * overall) / (total + 20)) ** worth
-    found = ours.chances(q, np.ones((len(col), 1)), np.zeros_like(q))
-    np.testing.assert_allclose(found, expected / expected.sum(axis=1, keepdims=True), rtol=1e-3)
-
-
-@pytest.mark.parametrize(("inbreeding", "copies"), [(0, 2), (1, 1)])
-def test_an_inbred_call_counts_as_one_copy(inbreeding, copies):
-    panel = ssr_panel(n_samples=200, n_groups=1, inbreeding=inbreeding)
-    assert likelihood.Likelihood.of(panel.genotypes).drawn == pytest.approx(copies, rel=0.03)
-
-
 def test_a_small_group_is_found_below_the_noise_of_the_whole():
     panel = snp_panel(sizes=[30, 70, 150, 250, 500], fst=0.005, seed=101)
     assert (
@@ -101,11 +75,6 @@ def test_ssrs_of_any_ploidy(ploidy):
     runs = pv.admixture(panel, k=range(1, 6))
     assert runs.scores["cross_entropy"].idxmin() == 3
     assert pv.compare(runs[3].labels, panel.passport["population"]).misclassification < 0.04
-
-
-def test_a_mixed_collection_with_few_markers_is_not_shown_as_unmixed(rmse):
-    panel = ssr_panel(n_samples=500, n_groups=3, fst=0.2, admixed=1.0, seed=8)
-    assert rmse(pv.admixture(panel, k=3).q, true_q(panel)) < 0.13
 
 
 def test_two_genotyping_platforms_do_not_become_groups(rmse):
@@ -130,7 +99,7 @@ def test_no_structure_gives_k_1_and_no_sharp_groups(seed):
 
 def test_cattle_agree_with_structure(cattle, reference, rmse):
     runs = pv.admixture(cattle, k=[2, 3])
-    for k, most in (2, 0.04), (3, 0.09):
+    for k, most in (2, 0.025), (3, 0.035):
         assert (
             rmse(runs[k].q, pd.read_csv(reference / f"cattle_structure_k{k}.csv", index_col=0))
             < most

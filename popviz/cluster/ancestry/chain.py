@@ -38,13 +38,18 @@ class Model:
         cls, genotypes: Genotypes, band_ploidy: int, correlated: bool, burn_in: int, iterations: int
     ) -> Model:
         """`band_ploidy` is the number of copies behind a dominant band; 0 for other markers."""
-        parts = [_slots(block, seen_only=not band_ploidy) for block in genotypes.blocks()]
-        calls, n_alleles = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+        calls, first = slotted(genotypes, seen_only=not band_ploidy)
         bands = calls[: len(calls) if band_ploidy else 0, 0].copy()
         if band_ploidy:
             calls = np.repeat(bands[:, None], band_ploidy, axis=1)
-        first = np.concatenate([[0], np.cumsum(n_alleles + 1)])
-        return cls(np.ascontiguousarray(calls), bands, first, correlated, burn_in, iterations)
+        return cls(calls, bands, first, correlated, burn_in, iterations)
+
+
+def slotted(genotypes: Genotypes, seen_only: bool = True) -> tuple[gibbs.Calls, gibbs.Slots]:
+    """The `calls` and `first` that `gibbs` describes."""
+    parts = [_slots(block, seen_only) for block in genotypes.blocks()]
+    calls, n_alleles = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    return np.ascontiguousarray(calls), np.concatenate([[0], np.cumsum(n_alleles + 1)])
 
 
 def _slots(block: Genotypes, seen_only: bool) -> tuple[gibbs.Calls, NDArray[np.int64]]:

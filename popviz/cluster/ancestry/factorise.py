@@ -30,7 +30,10 @@ def factorise(
     wary: bool = True,
     likelihood: Likelihood | None = None,
 ) -> tuple[Memberships, float]:
-    """Q, and its penalised squared error up to a constant. `Simplex.shares` takes the options."""
+    """Q, and its penalised squared error up to a constant.
+
+    With a `likelihood`, least squares only finds the groups. Otherwise see `Simplex.shares`.
+    """
     n, axes = len(relationship.weights), relationship.coordinates
     if k == 1 or not axes.any():
         return np.full((n, k), 1 / k), 0.0
@@ -47,6 +50,8 @@ def factorise(
         for trial in best, split:
             trial.settle(_STEPS_A_ROUND, None)
         best, space = min(best, split, key=Simplex.error), None
+    if likelihood:
+        return likelihood.shares(best.q, relationship), best.error()
     # Corners that lie too far in make mixed samples look unmixed, and would then stay there.
     if best.dispersion() > _OVERDISPERSED:
         best.loosen()
@@ -56,4 +61,4 @@ def factorise(
         if best.settle(_STEPS_A_ROUND, space, _MOMENTUM) == 1:
             break
     best.settle(_STEPS_A_ROUND, None)
-    return best.shares(wary, likelihood), best.error()
+    return best.shares(wary), best.error()

@@ -16,7 +16,8 @@ from popviz.runtime.progress import progress
 from popviz.runtime.threads import spans
 
 DENSE = 200
-"""From this many loci, some may be linked."""
+"""From this many loci, some are likely linked, and least squares does about as well as the
+likelihood of the alleles."""
 
 _LOCI_A_BLOCK = 1024
 _OVERLAP_LOCI = 2048

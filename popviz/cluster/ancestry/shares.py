@@ -12,7 +12,7 @@ from popviz.collection import Genotypes, packing
 
 Floats = NDArray[np.float32]
 
-_RARE = 0.01
+RARE = 0.01
 """Added to each frequency before weighting, so that no rare allele outweighs the rest."""
 
 
@@ -37,7 +37,7 @@ class Shares:
             dosages = packing.dosages(genotypes.packed, genotypes.n_samples)
             none, one, two = packing.genotype_counts(genotypes.packed).T[:, :, None]
             second = ((one / 2 + two) / np.maximum(1, none + one + two)).astype(np.float32)
-            weights = np.sqrt(1 / (second + _RARE) + 1 / (1 - second + _RARE))
+            weights = np.sqrt(1 / (second + RARE) + 1 / (1 - second + RARE))
             deviations, typed = dosages - 2 * second, dosages >= 0
             deviations *= weights / 2
             if not typed.all():
@@ -47,7 +47,7 @@ class Shares:
             shares = genotypes.general_shares()
             called = np.maximum(1, np.isfinite(shares).sum(axis=1, keepdims=True))
             frequencies = (np.nansum(shares, axis=1, keepdims=True) / called).astype(np.float32)
-            weights = 1 / np.sqrt(frequencies + _RARE)
+            weights = 1 / np.sqrt(frequencies + RARE)
             deviations = np.nan_to_num(shares - frequencies, copy=False) * weights
             n_alleles = genotypes.n_alleles[~genotypes.is_packed]
             yield cls(deviations, frequencies, weights, genotypes.general[:, :, 0] >= 0, n_alleles)

@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from popviz.cluster.align import Memberships
-from popviz.cluster.ancestry.likelihood import Likelihood
 from popviz.cluster.ancestry.placing import place
 from popviz.cluster.ancestry.relationship import Relationship
 from popviz.cluster.ancestry.sparsity import Sparsity
@@ -94,12 +93,11 @@ class Simplex:
         self.thresholds = np.where(sparsity.unmixed > 0.5, _UNMIXED, sparsity.threshold)
         return q, sparsity
 
-    def shares(self, wary: bool, likelihood: Likelihood | None) -> Memberships:
+    def shares(self, wary: bool) -> Memberships:
         """Least-squares shares if a sample is mixed, and its chance of each group if it is not.
 
         Noise alone can be cut into groups that look sharp. With `wary`, an edge is trusted only
-        as far as it runs along the clear axes, so such groups get even shares. Where all groups
-        are clear, the `likelihood` refines the chances.
+        as far as it runs along the clear axes, so such groups get even shares.
         """
         mixed, sparsity = self.estimate_sparsity(sweeps=20)
         sharpness = 0.5 / self.noise
@@ -110,9 +108,6 @@ class Simplex:
         further = (away - away.min(axis=1, keepdims=True)) * self.samples.typed[:, None]
         chances = softmax(-further * sharpness[away.argmin(axis=1)], axis=1)
         unmixed = sparsity.unmixed[:, None]
-        if likelihood and self.q.shape[1] <= self.samples.n_clear + 1:
-            once = (self.samples.weights / self.samples.typed)[:, None]
-            chances = likelihood.chances(chances, once * unmixed, once * (1 - unmixed) * mixed)
         return np.asarray(unmixed * chances + (1 - unmixed) * mixed)
 
 

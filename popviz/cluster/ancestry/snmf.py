@@ -13,7 +13,7 @@ from popviz.cluster.ancestry.relationship import DENSE, Relationship, overlap_lo
 from popviz.cluster.ancestry.results import AncestryFit, AncestryRuns
 from popviz.collection import Collection
 from popviz.runtime.memory import require_memory
-from popviz.runtime.threads import blas_threads_for, in_threads
+from popviz.runtime.threads import blas_threads_for, in_threads, thread_count
 
 _AXES = 20
 
@@ -23,11 +23,14 @@ def snmf_runs(
 ) -> AncestryRuns:
     """Fit each K twice a replicate: to all calls for Q, and with some masked to score it."""
     genotypes, n, ks = collection.require_genotypes("Ancestry"), len(collection), list(ks)
-    require_memory(10 * n * n, f"Ancestry of {n:,} samples", "Work on a subset.")
+    few, alleles = genotypes.n_loci < DENSE, int(genotypes.offsets[-1])
+    a_fit = 12 * (genotypes.n_loci * genotypes.ploidy * max(ks) * n + alleles * (alleles + n))
+    needed = 10 * n * n + few * a_fit * min(len(ks), thread_count())
+    require_memory(needed, f"Ancestry of {n:,} samples", "Work on a subset.")
     products = sum_products(genotypes)
     typed = genotypes.take_loci(overlap_loci(genotypes.n_loci)).typed()
     axes = max(_AXES, *ks)
-    likelihood = Likelihood.of(genotypes) if genotypes.n_loci < DENSE else None
+    likelihood = Likelihood.of(genotypes) if few else None
 
     def solve(
         samples: Relationship, replicate: int, wary: bool, likelihood: Likelihood | None = None
