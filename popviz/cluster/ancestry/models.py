@@ -80,8 +80,9 @@ def admixture(
     ----------
     model
         "snmf": least-squares factorisation (Frichot et al. 2014), scored by the cross-entropy of
-        masked calls. "structure": the Gibbs sampler of Pritchard et al. (2000) with admixture and
-        alpha inferred, scored by ln P(D) and delta K.
+        masked calls; below 200 loci, Q is then the posterior mean by the alleles' likelihood.
+        "structure": the Gibbs sampler of Pritchard et al. (2000) with admixture and alpha
+        inferred, scored by ln P(D) and delta K.
     replicates
         Runs at each K: by default 1, or 3 for "structure" over a range, as delta K needs several.
     burn_in, iterations
