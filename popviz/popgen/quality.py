@@ -41,6 +41,13 @@ class Quality:
         """The likely duplicate accessions; found when first asked for."""
         return duplicates(self.collection)
 
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """Likely technical causes of the collection's main splits; found when first asked for."""
+        from popviz.validate.verdict.technical import technical_warnings
+
+        return technical_warnings(self.collection)
+
     def _sentences(self) -> list[str]:
         samples, loci = self.samples, self.loci
         missing = "No call is missing."
@@ -58,7 +65,7 @@ class Quality:
         )
         if pd.notna(observed := loci["heterozygosity"].mean()):
             varied += f" Heterozygosity is {observed:.3f} ({loci['expected'].mean():.3f} expected)."
-        return [missing, varied, self.duplicates.text]
+        return [*self.warnings, missing, varied, self.duplicates.text]
 
     def __repr__(self) -> str:
         return "\n".join([f"Quality of {self.collection.title}", *self._sentences()])

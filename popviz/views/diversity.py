@@ -40,8 +40,8 @@ class Diversity(View):
             if table[name].max() > 0
         }
         caption = "A private allele occurs in one group only."
-        if copies := found.attrs.get("rarefied_to"):
-            caption = f"Richness counts alleles per locus in {copies:,} copies. {caption}"
+        if drawn := found.attrs.get("rarefied_to_samples"):
+            caption = f"Richness counts alleles per locus in {drawn:,} samples. {caption}"
         html = charts.row(figures, caption) + self._table(table, shown, colours)
         return Drawing(figures, html=html)
 

@@ -52,12 +52,8 @@ class Verdict(View):
         if verdict.k > 1 and verdict.method in analysis.methods:
             advice["method"] = verdict.method
             label += f", {method_name(verdict.method)}"
-        warnings = "".join(
-            f'<p class="warning" role="note"><b>Warning.</b> {escape(warning)}</p>'
-            for warning in verdict.warnings
-        )
         first, *rest = verdict.findings
-        html = f"""{warnings}
+        html = f"""{warning_rows(verdict.warnings)}
             <div class="bar verdict">
               <p class="brief"><b>{escape(first)}</b> {escape(" ".join(rest))}</p>
               <div class="aside">
@@ -66,3 +62,9 @@ class Verdict(View):
               </div>
             </div>{notes}"""
         return Drawing(html=html, data=advice)
+
+
+def warning_rows(warnings: tuple[str, ...]) -> str:
+    return "".join(
+        f'<p class="warning" role="note"><b>Warning.</b> {escape(one)}</p>' for one in warnings
+    )

@@ -11,6 +11,7 @@ from popviz.collection import Collection
 from popviz.popgen.quality import Quality as Measures
 from popviz.popgen.quality import quality
 from popviz.views import charts, theme
+from popviz.views.heading import warning_rows
 from popviz.views.lists import Duplicates, Listing
 from popviz.views.palette import GROUPS
 from popviz.views.standins import Unanalysed
@@ -54,7 +55,8 @@ class Quality(View):
         }
         slots = [f'<div data-part="{name}"></div>' for name in parts]
         rows = "".join(f'<div class="cards">{"".join(slots[i : i + 2])}</div>' for i in (0, 2))
-        return Drawing(html=f'<div class="stack">{rows}</div>', parts=parts)
+        html = f'<div class="stack">{warning_rows(measures.warnings)}{rows}</div>'
+        return Drawing(html=html, parts=parts)
 
 
 class _Titled(View):

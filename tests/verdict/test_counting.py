@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import popviz as pv
+from benchmarks.accuracy import awkward, hard
 from popviz.collection import Genotypes
 from popviz.simulate import island, snp_panel, ssr_panel, stepping_stone
-from popviz.validate.verdict import similarity, wording
+from popviz.validate.verdict import effort
 
 SPOILED = {"inbreeding": 0.9, "missing": 0.1, "clones": 0.05}
 
@@ -31,6 +32,7 @@ def unrelated(seed=0, n=300, loci=2000):
 def test_one_population_is_one_group(verdict_of, simulate, options, seed):
     verdict = verdict_of(simulate(n_samples=250, n_groups=1, seed=seed, **options), k=2)
     assert (verdict.k, verdict.levels, verdict.fst, verdict.stability) == (1, (), None, ())
+    assert (verdict.kind, verdict.warnings) == ("none", ())
     assert verdict.headline.startswith("No structure")
 
 
@@ -40,7 +42,7 @@ def test_many_copies_of_one_genotype_are_no_group(verdict_of):
     mistyped = np.random.default_rng(1).random(dosages.shape) < 0.01
     verdict = verdict_of(pv.Collection.from_dosages(np.where(mistyped, 1, dosages)))
     assert verdict.k == 1
-    assert "Duplicates were counted once" in verdict.text
+    assert "copies were counted once" in verdict.text
 
 
 def test_relatives_are_reported_but_are_no_groups(verdict_of):
@@ -79,13 +81,15 @@ def test_samples_typed_on_half_the_loci_are_no_group(verdict_of):
         (stepping_stone, {"generations": 200, "migrants": 2}),
         (snp_panel, {"n_samples": 210, "n_groups": 7, "n_loci": 3000}),
         (snp_panel, {"n_samples": 300, "n_groups": 5, "n_loci": 1500}),
+        (snp_panel, {"n_samples": 300, "n_groups": 10, "n_loci": 1500}),
+        (ssr_panel, {"sizes": [6] * 5, "fst": 0.3}),
         (ssr_panel, {"n_samples": 90, "n_groups": 2, "n_loci": 8, "fst": 0.4}),
         (snp_panel, {"sizes": [20, 80, 300], "n_loci": 20_000, "fst": 0.008}),
     ],
 )
 def test_groups_are_counted(verdict_of, simulate, options):
     collection = simulate(**options)
-    verdict = verdict_of(collection)
+    verdict = verdict_of(collection, k=range(2, 12))
     assert verdict.k == collection.passport["population"].nunique()
     assert not verdict.gradient
 
@@ -109,8 +113,7 @@ def test_the_method_named_is_the_one_with_the_fewest_errors():
 
 
 def test_large_collections_are_tested_on_a_sample(verdict_of, four_groups, monkeypatch):
-    for module in (similarity, wording):
-        monkeypatch.setattr(module, "MOST_SAMPLES", 120)
+    monkeypatch.setattr(effort, "MOST_SAMPLES", 120)
     verdict = verdict_of(four_groups)
     assert verdict.k == 4
     assert "120 random samples" in verdict.text
@@ -143,3 +146,36 @@ def test_any_small_collection_gets_a_k_that_was_run(seed):
     analysis = pv.analyze(pv.Collection.from_dosages(dosages), methods=["upgma", "kmeans"])
     assert analysis.verdict.k in (1, *analysis.ks)
     assert "nan" not in analysis.verdict.text
+
+
+def test_more_groups_than_are_usually_tried(verdict_of):
+    verdict = verdict_of(snp_panel(n_samples=480, n_groups=24, n_loci=3000, fst=0.1), k=[2, 24])
+    assert (verdict.k, verdict.levels, verdict.support.idxmax()) == (24, (24,), 24)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("ploidy", [1, 2])
+def test_nearly_all_samples_identical(seed, ploidy):
+    rng = np.random.default_rng(seed)
+    dosages = (rng.integers(0, ploidy + 1, (3, 500)) * (3 - ploidy))[[0] * 28 + [1, 2]]
+    verdict = pv.analyze(pv.Collection.from_dosages(dosages)).verdict
+    assert (verdict.kind, verdict.k) == ("none", 1)
+    assert "distinct samples" in verdict.text
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("case", hard.CASES)
+def test_awkward_simulated_collections(case, seed):
+    assert hard.passes(hard.CASES[case], seed)
+
+
+def test_a_few_strangers_that_turn_no_axis_are_named():
+    analysis = pv.analyze(awkward.wild_relatives(seed=2, fst=0.15), k=range(2, 5))
+    verdict, truth = analysis.verdict, analysis.collection.passport["population"]
+    assert "stand apart" in verdict.text
+    assert pv.compare(analysis.labels(verdict.method, verdict.k), truth).adjusted_rand > 0.9
+
+
+def test_fixed_heterozygotes_make_no_families(verdict_of):
+    dosages = np.hstack([unrelated(n=100, loci=500), np.ones((100, 500), int)])
+    assert verdict_of(pv.Collection.from_dosages(dosages)).kind == "none"

@@ -37,8 +37,6 @@ def test_only_the_halves_of_a_group_cut_in_two_are_unstable(four_groups):
     stability = np.array(analysis.verdict.stability)
     assert whole.sum() == 3
     assert stability[whole].min() > 0.9 > 0.85 > stability[~whole].max()
-    one, other = np.flatnonzero(~whole) + 1
-    assert f"groups {one} and {other} are unstable" in analysis.verdict.text
 
 
 @pytest.mark.parametrize(
@@ -47,7 +45,7 @@ def test_only_the_halves_of_a_group_cut_in_two_are_unstable(four_groups):
         ([2, 3], 3, True, "K = 4, past the end of the range"),
         ([6, 7], 6, True, "K = 4, past the end of the range"),
         ([2, 5, 9], 5, False, "K = 4, which was not tried"),
-        ([2, 3, 4], 4, True, "the end of the range tried; nothing lies past it"),
+        ([2, 3, 4], 4, True, "Use K = 4"),
     ],
 )
 def test_k_is_one_that_was_run(verdict_of, four_groups, ks, k, at_end, words):
@@ -59,7 +57,8 @@ def test_k_is_one_that_was_run(verdict_of, four_groups, ks, k, at_end, words):
 def test_a_method_that_misses_the_groups_is_not_trusted(verdict_of):
     verdict = verdict_of(pv.simulate.ssr_panel(n_samples=300, fst=0.06), methods="upgma")
     assert (verdict.k, verdict.method) == (5, "upgma")
-    assert "fit the markers poorly" in verdict.text
+    assert "No method that was run draws these groups" in verdict.text
+    assert "Use" not in verdict.text
 
 
 def test_clear_cut_nested_levels_give_the_finest_k(verdict_of, from_frequencies):
@@ -80,7 +79,7 @@ def test_a_cline_is_a_gradient_and_a_row_of_demes_is_not(verdict_of, from_freque
     assert "gradient" in verdict.headline
     row = start + rng.normal(0, 0.08, (5, 1500)).cumsum(axis=0)
     verdict = verdict_of(from_frequencies(row, 60))
-    assert (verdict.k, verdict.nested, verdict.gradient) == (5, False, False)
+    assert (verdict.kind, verdict.k, verdict.levels[-1]) == ("groups", 5, 5)
 
 
 def test_a_difference_too_faint_for_groups_is_still_reported(verdict_of):
@@ -107,13 +106,20 @@ def test_cattle_split_into_africa_and_france_with_breeds_below(cattle):
     assert pv.compare(labels, cattle.passport["country"]).misclassification < 0.01
 
 
-def test_simulated_coconuts_split_by_ocean_and_then_panama(verdict_of):
+def test_simulated_coconuts_split_in_two_and_then_in_three(verdict_of):
     verdict = verdict_of(pv.datasets.coconut(), k=[2, 3])
     assert (verdict.k, verdict.nested) == (2, True)
-    assert "at K = 3: Panama" in verdict.text
+    assert verdict.levels[:2] == (2, 3)
 
 
 def test_real_maize(verdict_of, widiv):
-    assert verdict_of(pv.datasets.landraces()).gradient
+    assert verdict_of(pv.datasets.landraces()).kind in ("gradient", "overlapping")
     assert verdict_of(pv.datasets.maize282()).k == 3
-    assert 8 <= verdict_of(widiv, k=2).best_k <= 12
+    assert verdict_of(widiv, k=2).levels[-1] >= 8
+
+
+def test_support_peaks_at_the_true_k_and_is_nil_without_structure(verdict_of, four_groups):
+    support = verdict_of(four_groups, k=2).support
+    assert list(support.index) == list(range(2, 16))
+    assert support[4] > 0.95 > 0.05 > support.loc[5:].max()
+    assert verdict_of(pv.simulate.ssr_panel(n_samples=200, n_groups=1)).support.max() < 0.05

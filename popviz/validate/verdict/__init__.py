@@ -1,4 +1,4 @@
-"""The verdict: whether there are groups, how many, and how far to trust them."""
+"""The verdict: whether there are groups, of what kind, how many, and how far to trust them."""
 
 from popviz.validate.verdict.choice import Choice, choose_k
 from popviz.validate.verdict.judge import judge

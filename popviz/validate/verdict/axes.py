@@ -1,102 +1,118 @@
-"""Which principal axes are structure. K groups give K - 1 of them.
+"""Does a pattern hold on other loci? Principal axes, measured on loci they were not found on."""
 
-An axis counts when it passes two tests. It must hold on loci it was not found on, which chance and
-linkage do not. And its eigenvalue must stand clear of the trend of those below it, which the axes
-of families do not: they come in an unbroken series. The thresholds were set by simulation.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import linalg
 
-from popviz.validate.verdict.spectrum import Floats, Replication
-
-TREND = 30
-"""How many eigenvalues a trend is fitted to."""
-BACKGROUND = 10
-"""How many axes below a candidate show the share of the rest that is kinship."""
-
-_REPLICATED = 4
-"""Standard errors."""
-_CLEAR_OF_NOISE, _CLEAR_OF_PEDIGREES = 2.5, 17
-"""Rises that noise alone, and families alone, seldom reach."""
-_BEYOND_FAMILIES = 25
-"""An axis as strong as this many copies of one sample is no family's."""
+from popviz.runtime.threads import in_threads
+from popviz.validate.verdict import effort, thresholds
+from popviz.validate.verdict.loci import Floats, Matrix
+from popviz.validate.verdict.similarity import Similarity, centre
 
 
 @dataclass(frozen=True, eq=False)
-class Trends:
-    """For each leading axis, the trend of the eigenvalues below it.
-
-    Near the edge of a noise spectrum, eigenvalues fall with rank ** (2 / 3) (Onatski 2010).
-    """
+class Axes:
+    """The leading axes of the similarities. K groups give K - 1 of them."""
 
     values: Floats
-    excess: Floats
-    """The eigenvalue, less what the trend expects."""
-    slope: Floats
+    points: Matrix
+    """Axes x samples."""
+    strength: Floats
+    """What is left of each eigenvalue on other loci: all of it, with ready distances."""
+    error: float
+    """The standard error of `strength` for an axis that is only noise."""
 
     @classmethod
-    def of(cls, values: Floats, count: int, n_samples: int) -> "Trends":
-        edges, slopes = np.transpose(
-            [_trend(values[axis:], n_samples // 2 - axis) for axis in range(count)]
-        )
-        return cls(values, values[:count] - edges, slopes)
+    def of(cls, similarity: Similarity) -> "Axes":
+        """The usual number of axes, or more if all those hold and a drop comes later."""
+        most = max(2, len(similarity.samples) // 3)
+        axes = cls._measured(similarity, min(most, effort.USUAL_GROUPS))
+        if axes.n_holding < effort.USUAL_GROUPS:
+            return axes
+        values = leading_axes(similarity.total, min(most, effort.MOST_GROUPS))[0]
+        last = max(levels_by_drop(values), default=0)
+        return cls._measured(similarity, last + 1) if last >= effort.USUAL_GROUPS else axes
+
+    @classmethod
+    def _measured(cls, similarity: Similarity, count: int) -> "Axes":
+        """Find the axes without each fold in turn, and measure them on that fold."""
+        folds, total = similarity.folds, similarity.total
+        values, points = leading_points(total, count)
+        if len(folds) == 1:
+            return cls(values, points, values, 0.0)
+
+        def held_out(place: int) -> tuple[Floats, float]:
+            fold, margin = folds[place], int(similarity.linked)
+            others = total - folds[max(0, place - margin) : place + margin + 1].sum(axis=0)
+            found, noise = leading_axes(others, count)[1], fold - total / len(folds)
+            return ((fold @ found) * found).sum(axis=0), float(np.vdot(noise, noise))
+
+        measured = in_threads(held_out, range(len(folds)), "Testing for structure")
+        along, noises = zip(*measured, strict=True)
+        error = np.sqrt(2 * sum(noises) * len(folds) / (len(folds) - 1)) / len(total)
+        return cls(values, points, across_folds(np.array(along)), error)
 
     @property
-    def rise(self) -> Floats:
-        """The excess in units of the slope, which is how far noise scatters."""
-        return self.excess / self.slope
+    def n_holding(self) -> int:
+        """How many axes, from the first, hold on other loci."""
+        return int(np.cumprod(self.strength > thresholds.CHANCE * self.error).sum())
 
 
-def _trend(values: Floats, usable: int) -> tuple[float, float]:
-    last = min(TREND, len(values), max(4, usable))
-    ranks = np.arange(3 if last >= 15 else 2, last + 1)
-    scale = -1.5 * (np.append(1, ranks) - 0.25) ** (2 / 3)
-    slope, intercept = np.polyfit(scale[1:], values[ranks - 1], 1)
-    return float(intercept + slope * scale[0]), max(float(slope), 1e-5)
+def across_folds(by_fold: Floats) -> Floats:
+    """A sum over folds (the first axis) that no few stretches of loci can carry."""
+    return np.asarray(len(by_fold) * np.median(by_fold, axis=0), float)
 
 
-def height_and_kinship(
-    axis: int, trends: Trends, replication: Replication, n_samples: int
-) -> tuple[float, float]:
-    """An axis's rise as a share of that needed, and the share of the axes below that replicates."""
-    below = slice(axis + 1, axis + 1 + int(np.clip(n_samples // 12, 2, BACKGROUND)))
-    # The diagonal is 0, so the axes above push all others down by as much as they stand out.
-    floor = -trends.values[:axis].sum() / (n_samples - axis)
-    background = max(0.0, replication.strength[below].mean() - floor)
-    kinship = min(1.0, background / max(trends.values[below].mean() - floor, 1e-9))
-    strength = replication.strength[axis]
-    if strength < _REPLICATED * replication.error[axis]:
-        return 0.0, kinship
-    rise = min(trends.excess[axis], 1.5 * (strength - floor - background)) / trends.slope[axis]
-    needed = min(_CLEAR_OF_NOISE + min(1.5, 200 / n_samples) + 25 * kinship, _CLEAR_OF_PEDIGREES)
-    outright = strength / _BEYOND_FAMILIES if strength > _BEYOND_FAMILIES else 0
-    return max(rise / needed, outright), kinship
+def levels_by_drop(values: Floats) -> list[int]:
+    """Each K whose K - 1 axes stand clear of the next. The 1 is a sample's own similarity."""
+    return (
+        2 + np.flatnonzero(1 + values[:-1] > thresholds.DROP * (1 + values[1:].clip(0)))
+    ).tolist()
 
 
-def last_clear(heights: Floats) -> int:
-    """The rank, from 1, of the last axis that counts; 0 if none does.
+def without_local_axes(similarity: Similarity) -> tuple[Similarity, bool]:
+    """Take out the axes that a few stretches of loci carry; say if the first stood out as one."""
+    folds, few = similarity.folds, len(similarity.folds) // 4
+    values, vectors = leading_axes(similarity.total, effort.USUAL_GROUPS)
+    by_fold = np.sort(((folds @ vectors) * vectors).sum(axis=1), axis=0)[::-1]
+    local = (by_fold[:few].sum(axis=0) > thresholds.LOCAL * values) & (values > 0)
+    if not local.any():
+        return similarity, False
+    gone = vectors[:, local]
+    for fold in folds:
+        fold -= gone @ (gone.T @ fold)
+        fold -= (fold @ gone) @ gone.T
+        centre(fold)
+    striking = any(local[: k - 1].all() for k in levels_by_drop(values))
+    return replace(similarity, folds=folds), striking
 
-    Noise and families reach less far at each rank below the last axis of structure, so an axis
-    needs less the more lie between. It also needs less the fainter the one just before it, as
-    groups that only just show tend to come with others like them.
+
+def leading_points(matrix: Matrix, count: int) -> tuple[Floats, Matrix]:
+    """The largest eigenvalues, and the samples' places on their axes: axes x samples."""
+    values, vectors = leading_axes(matrix, count)
+    return values, np.ascontiguousarray((vectors * np.sqrt(values.clip(0))).T, np.float32)
+
+
+def leading_axes(matrix: Matrix, count: int) -> tuple[Floats, Matrix]:
+    """The largest eigenvalues, descending, and their vectors, by a few block Lanczos steps.
+
+    Axes that stand out come exactly. Those of noise, which would take long to part, stay blended.
     """
-    count = int(heights[0] > 1 or heights[:3].sum() > 2)
-    for rank, height in enumerate(heights[1:], 2):
-        between = rank - count - 1
-        if between:
-            needed = 1.0 if between == 1 else 0.85
-        else:
-            needed = min(1.3, 0.2 + 0.22 * heights[count - 1])
-        if height > needed:
-            count = rank
-    return count
-
-
-def count_replicated(vectors: Floats, trends: Trends, replication: Replication) -> int:
-    """How many of the leading `vectors` are left without those of single linked regions."""
-    if not (count := vectors.shape[1]):
-        return 0
-    least = max(trends.excess[count - 1] / 4, _REPLICATED / 2 * replication.error[count - 1])
-    return int((replication.within(vectors) > least).sum())
+    n, width = len(matrix), max(count, effort.USUAL_GROUPS)
+    basis = None
+    if n > 2 * width * effort.STEPS:
+        basis, images = np.empty((2, width * effort.STEPS, n), np.float32)
+        block = np.random.default_rng(0).standard_normal((width, n), np.float32)
+        for done in range(0, len(basis), width):
+            for _ in range(2):  # once leaves too much rounding error
+                block = block - block @ basis[:done].T @ basis[:done]
+                block = np.linalg.qr(block.T)[0].T
+            basis[done : done + width] = block
+            block = images[done : done + width] = block @ matrix
+        matrix = images @ basis.T
+    values, vectors = linalg.eigh(matrix, driver="evd")
+    vectors = np.asarray(vectors[:, ::-1][:, :count], np.float32)
+    return values[::-1][:count].astype(float), vectors if basis is None else np.asarray(
+        basis.T @ vectors
+    )

@@ -1,26 +1,26 @@
-"""Choose K and the method."""
+"""Choose, of the K and methods that were run, those that draw the structure best."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from popviz.collection import Collection
 from popviz.distance.geometry import Geometry
 from popviz.runtime.threads import blas_threads_for
-from popviz.validate.verdict import partitions
+from popviz.validate.verdict import effort
 from popviz.validate.verdict.evidence import Evidence, weigh
-from popviz.validate.verdict.partitions import Codes
-from popviz.validate.verdict.similarity import FEWEST_SAMPLES, MOST_SAMPLES, Similarity
+from popviz.validate.verdict.partitions import between_groups
+from popviz.validate.verdict.technical import technical_causes
 
 Labels = Mapping[str, Mapping[int, ArrayLike]]
 """For each method and K, a group number for each sample."""
 
-_LEVEL_DROP = 1.5
-"""A level needs this drop in the eigenvalues, and a gap between its clans."""
-_GRADIENT = 0.35
 _PREFERRED = ("ward", "kmeans", "admixture", "upgma")
+_LAST_RESORT = "upgma"
+"""It peels off outliers (Odong et al. 2011), which any measure of distinctness would reward."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,18 +29,12 @@ class Choice:
 
     collection: Collection
     seed: int
+    evidence: Evidence
     k: int
     method: str
-    best_k: int = 1
-    """What `k` would be had every K been run."""
-    similarity: Similarity | None = None
-    """None where the data are too few to test."""
-    evidence: Evidence | None = None
-    levels: Mapping[int, Codes] = field(default_factory=dict)
-    """The groups at each level of the structure, coarse to fine."""
-    gradient: bool = False
-    shortfall: float = 0.0
-    """The share of the best grouping's fit that the method's groups lack."""
+    warnings: tuple[str, ...]
+    drawn: bool = True
+    """Whether the method's groups at `k` show the structure that was found."""
 
 
 def choose_k(
@@ -51,49 +45,41 @@ def choose_k(
     `geometry` is that of the collection's Euclidean distances.
     """
     methods = sorted(labels, key=lambda name: (*_PREFERRED, name).index(name))
-    if len(collection) < FEWEST_SAMPLES or collection.genotypes.n_loci == 1:
-        return Choice(collection, seed, 1, methods[0])
-    with blas_threads_for(min(len(collection), MOST_SAMPLES) ** 2):
-        similarity = Similarity.of(collection, geometry, seed)
-        evidence = weigh(similarity, seed)
-        if evidence.groups == 1:
-            return Choice(collection, seed, 1, methods[0], 1, similarity, evidence)
-
-        levels, gradient = _levels(similarity, evidence, seed)
-        best_k = max(levels) if evidence.clear_cut else min(levels)
-
-        k = min({k for by_k in labels.values() for k in by_k}, key=lambda k: (abs(k - best_k), k))
-        fits = {
-            name: partitions.fit(
-                similarity, partitions.as_codes(np.asarray(labels[name][k])[similarity.samples])
+    with blas_threads_for(min(len(collection), effort.MOST_SAMPLES) ** 2):
+        evidence = weigh(collection, geometry, seed)
+        if evidence.k == 1:
+            return Choice(
+                collection, seed, evidence, 1, methods[0], technical_causes(collection, geometry)
             )
-            for name in methods
-            if k in labels[name]
-        }
-        method = max(fits, key=lambda name: round(fits[name], 3))
-        possible = partitions.fit(similarity, levels[best_k])
-    shortfall = 1 - fits[method] / possible if k == best_k and possible > 0 else 0.0
-    return Choice(
-        collection, seed, k, method, best_k, similarity, evidence, levels, gradient, shortfall
-    )
+        run = {k for by_k in labels.values() for k in by_k}
+        k = min(run, key=lambda one: (abs(one - evidence.k), one))
+        method, drawn = _best_method({m: labels[m] for m in methods if k in labels[m]}, evidence, k)
+        warnings = technical_causes(collection, geometry, [labels[method][k]])
+    return Choice(collection, seed, evidence, k, method, warnings, drawn)
 
 
-def _levels(similarity: Similarity, evidence: Evidence, seed: int) -> tuple[dict[int, Codes], bool]:
-    """The groups at each level, coarse to fine, and whether they only slice a gradient."""
-    finest = partitions.best_codes(similarity, evidence.coordinates, evidence.groups, seed)
-    joined = partitions.joinings(similarity, finest)
-    drop = {k: evidence.values[k - 2] / max(evidence.values[k - 1], 1e-9) for k in joined}
-    levels = {
-        k: clans
-        for k, clans in joined.items()
-        if k < evidence.groups
-        and drop[k] > _LEVEL_DROP
-        and partitions.gap_between(similarity, clans, finest) > 1 + 3 / evidence.groups
-        and partitions.filling(similarity, clans) < _GRADIENT
-    }
-    # Ready distances give no measure of noise, so there a gradient must stand far above it.
-    measurable = len(similarity.folds) > 1 or max(drop.values()) > 3
-    if not levels and measurable and partitions.filling(similarity, finest) >= _GRADIENT:
-        k = evidence.groups if evidence.clear_cut else max(drop, key=drop.__getitem__)
-        return {k: partitions.best_codes(similarity, evidence.coordinates, k, seed)}, True
-    return levels | {evidence.groups: finest}, False
+def _best_method(labels: Labels, evidence: Evidence, k: int) -> tuple[str, bool]:
+    """The method whose groups differ most over the levels, and whether it finds them at all.
+
+    Like Fst, the difference is a variance among groups, to which a small group adds as much as a
+    large one. Only methods that explain most of what the verdict's own groups do compete.
+    """
+    similarity = evidence.similarity
+    assert similarity is not None
+    ks = [one for one in {k, *evidence.levels} if all(one in by_k for by_k in labels.values())]
+    explained, variance = (pd.DataFrame(0.0, list(labels), ks) for _ in range(2))
+    for method, by_k in labels.items():
+        for one in ks:
+            codes = np.unique(np.asarray(by_k[one])[similarity.samples], return_inverse=True)[1]
+            shares = np.bincount(codes) / len(codes)
+            between = max(between_groups(similarity.total, codes), 1e-9)
+            explained.loc[method, one] = between
+            variance.loc[method, one] = between / max(1 - float(shares @ shares), 1 / len(codes))
+    possible = explained[k].max()
+    if k in evidence.levels:
+        possible = between_groups(similarity.total, evidence.levels[k])
+    able = explained.index[2 * explained[k] >= possible]
+    if able.empty:
+        return str(explained[k].idxmax()), False
+    variance = variance.loc[able.drop(_LAST_RESORT, errors="ignore") if len(able) > 1 else able]
+    return str((variance / variance.max()).sum(axis=1).idxmax()), True

@@ -1,109 +1,114 @@
-"""How many groups the markers support: by the axes first, and then by how samples clump."""
+"""Ask the questions in turn: is there a pattern, at which K, and of what kind?"""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from popviz.validate.verdict import axes, clumps
-from popviz.validate.verdict.partitions import best_codes, fit
+from popviz.collection import Collection
+from popviz.distance.geometry import Geometry
+from popviz.validate.verdict import effort, thresholds
+from popviz.validate.verdict.axes import Axes, levels_by_drop, without_local_axes
+from popviz.validate.verdict.few import distinct_few
+from popviz.validate.verdict.kin import Kin, is_family
+from popviz.validate.verdict.levels import Levels
+from popviz.validate.verdict.loci import Positions
+from popviz.validate.verdict.partitions import Codes, grouped
+from popviz.validate.verdict.result import Kind
+from popviz.validate.verdict.shape import Shape
 from popviz.validate.verdict.similarity import Similarity
-from popviz.validate.verdict.spectrum import Floats, Replication, leading_axes
-
-MOST_GROUPS = 60
-
-_CLEAR_CUT = 2.5
-"""The height from which an axis is beyond doubt."""
-_ALIKE = 1.6
-"""Axes within this ratio of each other come from groups of much the same size and distinctness."""
-_STRIKING = 30
-"""The rise of an axis that anyone would see in a PCoA."""
-_CLUMPED = 0.65
-"""The share of the leading eigenvalues that groups in ready distances must explain."""
+from popviz.validate.verdict.support import support
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """The number of groups at the finest level, and how sure that is."""
+    """What the markers show, whichever methods and K the user ran."""
 
-    groups: int
-    """1 for no structure."""
-    last: float
-    """The height of the last axis that counts, as a share of the height needed."""
-    following: float
-    """The same for the next axis."""
-    values: Floats
-    """The leading eigenvalues."""
-    coordinates: Floats
-    """Samples x leading axes."""
+    kin: Kin
+    similarity: Similarity | None = None
+    """None where the data are too few to test."""
+    kind: Kind = "none"
+    k: int = 1
+    support: Mapping[int, float] = field(default_factory=dict)
+    levels: Mapping[int, Codes] = field(default_factory=dict)
+    """The groups at each level of the structure, coarse to fine."""
+    n_midway: int = 0
+    few: Positions | None = None
+    """Where the only structure is a few samples that stand apart, those samples."""
     relatives: bool = False
-    """Whether kinship shows below the axes that count."""
+    """Whether some likeness between samples holds on other loci."""
     local: bool = False
-    """Whether a striking axis does not count because only a few loci carry it."""
-
-    @property
-    def borderline(self) -> bool:
-        """Whether the last axis only just counts, or the next only just fails."""
-        return bool(self.last < 1.25 or self.following > 0.65)
-
-    @property
-    def clear_cut(self) -> bool:
-        return bool(self.last > _CLEAR_CUT and not self.borderline)
+    """Whether a striking split does not count because only a few loci carry it."""
 
 
-def weigh(similarity: Similarity, seed: int) -> Evidence:
-    """Count the groups."""
-    n = len(similarity.samples)
-    candidates = min(MOST_GROUPS - 1, n // 2 - 1, n - 4)
-    values, vectors = leading_axes(similarity.total, candidates + axes.TREND)
-    coordinates = vectors * np.sqrt(values.clip(0))
-    trends = axes.Trends.of(values, candidates, n)
-    if len(similarity.folds) == 1:
-        return _without_loci(similarity, trends, coordinates, seed)
+def weigh(collection: Collection, geometry: Geometry, seed: int) -> Evidence:
+    """`geometry` is that of the collection's Euclidean distances."""
+    rng = np.random.default_rng(seed)
+    among = np.sort(rng.permutation(len(collection))[: effort.MOST_SAMPLES])
+    kin = Kin.of(collection, geometry.gram, among)
+    if len(kin.samples) < effort.FEWEST_SAMPLES or collection.genotypes.n_loci == 1:
+        return Evidence(kin)
+    similarity, local = without_local_axes(Similarity.of(collection, geometry, kin.samples))
+    axes = Axes.of(similarity)
 
-    tested = min(candidates, 3 + np.flatnonzero(trends.rise > 1).max(initial=1))
-    replication = Replication.of(similarity, min(len(values), tested + axes.BACKGROUND))
-    tests = [axes.height_and_kinship(axis, trends, replication, n) for axis in range(tested)]
-    heights, kinship = np.transpose([*tests, (0, 0)])
-    reached = axes.last_clear(heights)
-    kinship_by_chance = 0.04 + 5 / n + 0.5 / similarity.n_loci
-    by_axes = Evidence(
-        groups=1 + axes.count_replicated(vectors[:, :reached], trends, replication),
-        last=heights[reached - 1] if reached else np.inf,
-        following=heights[reached],
-        values=values,
-        coordinates=coordinates,
-        relatives=bool(n >= 50 and kinship[reached] > kinship_by_chance),
-        local=bool(reached < tested and trends.rise[reached] > _STRIKING),
+    found = Evidence(
+        kin,
+        similarity,
+        kind="families" if kin.family_share >= thresholds.FAMILIES else "none",
+        support=dict.fromkeys(range(2, len(axes.values) + 1), 0.0),
+        local=local,
     )
-    return _with_clumps(by_axes, similarity, heights, replication, seed)
+
+    # K groups need K - 1 axes that hold on other loci; past that, support stays 0.
+    if tested := range(2, min(axes.n_holding + 1, len(axes.values)) + 1):
+        n, drops = len(kin.samples), levels_by_drop(axes.values)
+        curves = support(similarity.total, tested, seed, lambda one: Levels.of(one, n, drops).k)
+        levels = Levels.of(curves, n, drops)
+        by_k = {**found.support, **dict(zip(tested, curves[0].tolist(), strict=True))}
+        found = replace(found, support=by_k, relatives=True)
+        if levels.k > 1:
+            gram = similarity.total
+            codes = {k: grouped(gram, axes.points, k, rng, effort.SEEDS) for k in levels.ks}
+            if kin.mostly_families:
+                return replace(found, kind="families", k=levels.k, levels=codes)
+            if _only_families(collection, geometry, kin.samples, codes[levels.ks[-1]]):
+                return replace(found, kind="families")
+            return _with_kind(replace(found, k=levels.k, levels=codes))
+    return _with_few(found, collection, geometry, axes)
 
 
-def _with_clumps(
-    by_axes: Evidence, similarity: Similarity, heights: Floats, replication: Replication, seed: int
-) -> Evidence:
-    """Look again where more axes replicate than counted, or where the last is faint."""
-    n, groups, last = len(similarity.samples), by_axes.groups, by_axes.last
-    values, coordinates = by_axes.values, by_axes.coordinates
-    holding = 1 + np.flatnonzero(replication.strength > 3 * replication.error).max(initial=-1)
-    finer = range(max(2, groups + (last > _CLEAR_CUT)), min(holding + 4, n // 4, MOST_GROUPS))
-    unsettled = holding >= groups or last <= _CLEAR_CUT
-    if unsettled and finer and (k := clumps.finest_clumps(similarity, coordinates, finer, seed)):
-        return Evidence(k, np.inf, 0, values, coordinates)
-    if 2 < groups < n / 20 and last < 3 and values[0] < _ALIKE * values[groups - 2]:
-        sure = 2 + np.flatnonzero(heights > 0.9).max(initial=0)
-        options = range(np.clip(sure, groups - 4, groups), groups + 3)
-        return replace(by_axes, groups=clumps.likeliest(similarity, coordinates, options, seed))
-    return by_axes
+def _only_families(
+    collection: Collection, geometry: Geometry, samples: Positions, codes: Codes
+) -> bool:
+    """Whether all groups but the largest are families, which few loci hid from `Kin`."""
+    largest, *others = (samples[codes == group] for group in np.argsort(-np.bincount(codes)))
+    return all(is_family(collection, geometry.gram, members, largest) for members in others)
 
 
-def _without_loci(
-    similarity: Similarity, trends: axes.Trends, coordinates: Floats, seed: int
-) -> Evidence:
-    """Nothing can be held out of ready distances, so an axis must rise far, and samples clump."""
-    samples_to_spare = len(similarity.samples) - 2 * np.arange(len(trends.rise))
-    heights, values = np.append(trends.rise / (10 + 20 / samples_to_spare), 0), trends.values
-    for k in np.flatnonzero(heights > 1)[::-1] + 2:
-        between = fit(similarity, best_codes(similarity, coordinates, k, seed))
-        if between > _CLUMPED * values[: k - 1].sum():
-            return Evidence(int(k), heights[k - 2], heights[k - 1], values, coordinates)
-    return Evidence(1, np.inf, heights[0], values, coordinates)
+def _with_kind(found: Evidence) -> Evidence:
+    """Say how the groups meet. A gradient has no count of its own, so its coarsest cut will do."""
+    assert found.similarity is not None
+    shape = Shape.of(found.similarity, found.levels[found.k], found.levels.get(found.k + 1))
+    if shape.kind == "gradient":
+        return replace(found, kind="gradient", k=min(found.levels))
+    return replace(found, kind=shape.kind, n_midway=shape.n_midway)
+
+
+def _with_few(found: Evidence, collection: Collection, geometry: Geometry, axes: Axes) -> Evidence:
+    """Where no K is supported, a few samples may still stand apart.
+
+    They must be no family, and outweigh the kinship among the rest
+    by as much as the smallest group of identical samples would.
+    """
+    assert found.similarity is not None
+    if len(found.similarity.folds) == 1 or len(found.kin.samples) < 2 * thresholds.SMALLEST_GROUP:
+        return found
+    members, strength = distinct_few(found.similarity)
+    few, rest = found.similarity.samples[members], found.similarity.samples[~members]
+    if (
+        not members.any()
+        or strength - axes.strength[1:].mean() < thresholds.SMALLEST_GROUP - 1
+        or is_family(collection, geometry.gram, few, rest)
+    ):
+        return found
+    return replace(found, kind="groups", k=2, levels={2: members.astype(np.int64)}, few=few)

@@ -6,11 +6,10 @@ import pandas as pd
 from popviz.popgen.fst import fst
 from popviz.runtime.threads import blas_threads_for
 from popviz.validate.indices import INDICES, LOWEST_IS_BEST
-from popviz.validate.verdict import partitions, wording
+from popviz.validate.verdict import effort, partitions, wording
 from popviz.validate.verdict.choice import Choice, Labels
 from popviz.validate.verdict.partitions import Codes
 from popviz.validate.verdict.result import Verdict, support_by_k
-from popviz.validate.verdict.similarity import MOST_SAMPLES
 
 
 def judge(choice: Choice, labels: Labels, scores: pd.DataFrame) -> Verdict:
@@ -18,48 +17,45 @@ def judge(choice: Choice, labels: Labels, scores: pd.DataFrame) -> Verdict:
 
     `scores` has a row for each method and K, and a column for each criterion.
     """
-    ks = sorted({k for by_k in labels.values() for k in by_k})
-    picks = _picks(scores, choice.method)
+    ks, evidence = sorted({k for by_k in labels.values() for k in by_k}), choice.evidence
     differentiation = None
     stability: tuple[float, ...] = ()
-    with blas_threads_for(min(len(choice.collection), MOST_SAMPLES) ** 2):
+    with blas_threads_for(min(len(choice.collection), effort.MOST_SAMPLES) ** 2):
         if choice.k == 1:
-            sentences = [*wording.no_structure(choice, picks)]
+            findings = [*wording.one_population(choice)]
         else:
             groups = np.asarray(labels[choice.method][choice.k], np.int64)
             if choice.collection.genotypes.n_loci and np.ptp(groups):
                 value = fst(choice.collection, groups).overall
                 differentiation = None if np.isnan(value) else value
                 stability = _stability(choice, groups)
-            sentences = [
+            findings = [
                 *wording.structure(choice, labels[choice.method]),
-                *wording.advice(choice, ks),
-                *wording.trust(differentiation, stability),
-                *wording.limits(choice),
-                *wording.other_criteria(choice.k, picks),
+                *wording.advice(choice, ks, differentiation, stability),
             ]
     return Verdict(
-        kind="none" if choice.k == 1 else "gradient" if choice.gradient else "groups",
+        kind=evidence.kind,
         k=choice.k,
         method=choice.method,
-        sentences=tuple(sentences),
-        best_k=choice.best_k,
-        levels=tuple(choice.levels),
+        sentences=(*choice.warnings, *findings, *wording.limits(choice)),
+        best_k=evidence.k,
+        levels=tuple(evidence.levels),
         fst=differentiation,
         stability=stability,
-        picks=picks,
-        at_range_end=choice.k > 1 and not ks[0] <= choice.best_k < ks[-1],
-        support=support_by_k({}),
-        warnings=(),
+        picks=_picks(scores, choice.method),
+        at_range_end=choice.k > 1 and not ks[0] <= evidence.k < ks[-1],
+        support=support_by_k(evidence.support),
+        warnings=choice.warnings,
     )
 
 
 def _stability(choice: Choice, groups: Codes) -> tuple[float, ...]:
     """For the groups 1..k; 0 for one that holds none of the samples tested."""
-    assert choice.similarity is not None
-    present, codes = np.unique(groups[choice.similarity.samples], return_inverse=True)
+    similarity = choice.evidence.similarity
+    assert similarity is not None
+    present, codes = np.unique(groups[similarity.samples], return_inverse=True)
     values = np.zeros(choice.k)
-    values[present - 1] = partitions.stability(choice.similarity, codes, choice.seed)
+    values[present - 1] = partitions.stability(similarity, codes, choice.seed)
     return tuple(values.round(2).tolist())
 
 

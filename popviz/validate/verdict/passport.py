@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from popviz.validate.verdict import partitions
+from popviz.validate.verdict import partitions, thresholds
 from popviz.validate.verdict.partitions import Codes
 from popviz.validate.verdict.similarity import Similarity
 
 _MOSTLY = 0.75
-_DIFFERS = 6
-"""Standard errors; high, as the statistic is skewed and there may be many columns."""
+"""The share of its samples that makes a passport value one group's, for naming it."""
 
 
 @dataclass(frozen=True)
@@ -26,45 +25,34 @@ class Match:
     """The samples that have both such a group and one of its values, over those with either."""
 
 
-def best_match(passport: pd.DataFrame, groups: Codes, only: int | None = None) -> Match | None:
-    """The column that accounts for the most groups (or for `only` one) with the fewest values.
+def best_match(passport: pd.DataFrame, groups: Codes) -> Match | None:
+    """The column that accounts for the most groups with the fewest values.
 
     A value goes with a group that holds most of its samples, and a column accounts for a group
     that is mostly made of such values. One group of several is not enough: a large group holds
     most of many values by chance.
     """
-    matches = [_match(column, values, groups, only) for column, values in _categories(passport)]
+    matches = [_match(column, values, groups) for column, values in _categories(passport)]
     return max(
-        (match for match in matches if len(match.values) >= (2 if only is None else 1)),
+        (match for match in matches if len(match.values) >= 2),
         key=lambda one: (len(one.values), -sum(map(len, one.values.values())), one.agreement),
         default=None,
     )
 
 
-def _match(column: str, values: pd.Series, groups: Codes, only: int | None) -> Match:
+def _match(column: str, values: pd.Series, groups: Codes) -> Match:
     codes, names = pd.factorize(values)
     counts = np.zeros((groups.max() + 1, len(names)))
     np.add.at(counts, (groups[codes >= 0], codes[codes >= 0]), 1)
     own = counts * (counts >= _MOSTLY * counts.sum(axis=0))
     needed = np.maximum(_MOSTLY * counts.sum(axis=1), np.bincount(groups) / 2).clip(1)
-    named = [g for g in range(len(own)) if own[g].sum() >= needed[g] and only in (None, g)]
+    named = [g for g in range(len(own)) if own[g].sum() >= needed[g]]
     found = {
         g: [str(names[i]) for i in np.argsort(-own[g], kind="stable") if own[g, i]] for g in named
     }
     both = own[named].sum()
     either = counts[named].sum() + counts[:, own[named].any(axis=0)].sum() - both
     return Match(column, found, both / max(1, either))
-
-
-def next_to_split(passport: pd.DataFrame, before: Codes, after: Codes) -> list[str]:
-    """The passport values of the group in `after` that is the least part of one in `before`."""
-    shares = {
-        group: np.mean(after[before == np.bincount(before[after == group]).argmax()] == group)
-        for group in np.unique(after).tolist()
-    }
-    newest = min(shares, key=shares.__getitem__)
-    match = best_match(passport, after, only=newest)
-    return match.values[newest] if match else []
 
 
 def closest_column(passport: pd.DataFrame, groups: Codes) -> str | None:
@@ -85,9 +73,11 @@ def differing_column(passport: pd.DataFrame, similarity: Similarity) -> str | No
     scores = {}
     for column, values in _categories(passport):
         codes = pd.factorize(values, use_na_sentinel=False)[0]
-        error = spread * np.sqrt(2 * codes.max())
-        scores[column] = partitions.fit(similarity, codes) / error
-    return _best_above(scores, _DIFFERS)
+        # A chi-square, made normal by its cube root (Wilson and Hilferty 1931).
+        mean_square = 1 + partitions.between_groups(total, codes) / spread / codes.max()
+        variance = 2 / (9 * codes.max())
+        scores[column] = (np.cbrt(mean_square) - 1 + variance) / np.sqrt(variance)
+    return _best_above(scores, thresholds.CHANCE)
 
 
 def _best_above(scores: dict[str, float], least: float) -> str | None:

@@ -23,12 +23,12 @@ class Verdict:
     kind: Kind
     """What sort of structure there is."""
     k: int
-    """The number of groups to use: 1 for no structure, or else one of the K that were run.
+    """The number of groups to use: 1 for one population, or else one of the K that were run.
 
-    Where levels nest, it is the finest if that is clear-cut, and otherwise the top level.
+    Where levels nest, it is the finest if that is clear-cut, or else the coarsest well supported.
     """
     method: str
-    """Of the methods run, the one whose groups at `k` fit the markers best."""
+    """Of the methods run, the one whose groups differ most, over the levels."""
     sentences: tuple[str, ...]
     """The warnings, if any, then the finding, then the rest."""
     best_k: int
