@@ -17,6 +17,7 @@ test: .venv/.test
 check: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy popviz
 
 bench: .venv/.bench

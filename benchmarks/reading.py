@@ -81,7 +81,7 @@ def run() -> Iterator[Result]:
         path = WORK / f"reading.{name.lower()}"
         try:
             simulate_text(path, *layout)
-            setup = "from popviz import read; import popviz.io.scanner"
+            setup = "from popviz import read; import popviz.readers.scanner"
             # The first run also compiles the scanner, if it is not in the cache.
             runs = [in_fresh_python(setup, f"read({str(path)!r})") for _ in range(2)]
             peer, theirs = fastest_peer(peers, path)

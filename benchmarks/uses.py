@@ -7,8 +7,8 @@ from pathlib import Path
 import popviz as pv
 from benchmarks import inputs
 from benchmarks.harness import WORK, Result, best_of, in_fresh_python, plink
-from popviz.io.results import write_groups
-from popviz.io.results_gwas import write_kinship
+from popviz.writers.groups import write_groups
+from popviz.writers.gwas import write_kinship
 
 PRUNE = "--indep-pairwise 50 5 0.1"
 

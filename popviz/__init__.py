@@ -5,8 +5,5 @@ The public names are listed in `__init__.pyi` and load on first use, so importin
 
 import lazy_loader
 
-# Bound at once, or importing the subpackage of the same name would hide the function.
-from popviz.distance import distance  # noqa: F401
-
 __version__ = "0.1.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

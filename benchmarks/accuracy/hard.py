@@ -8,7 +8,7 @@ import popviz as pv
 from benchmarks.accuracy import awkward
 from benchmarks.accuracy.models import ssrs
 from popviz.collection import Collection
-from popviz.validate.verdict import Verdict
+from popviz.verdict import Verdict
 
 Case = tuple[Callable[..., Collection], Callable[[Verdict], bool]]
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from popviz.cluster.align import Slots, colour_slots, group_order, one_hot
-from popviz.cluster.ancestry.results import AncestryRuns
-from popviz.distance import Distances
-from popviz.validate.indices import score_groupings
+from popviz.stats.ancestry.results import AncestryRuns
+from popviz.stats.cluster.align import Slots, colour_slots, group_order, one_hot
+from popviz.stats.cluster.indices import score_groupings
+from popviz.stats.distance import Distances
 
 Labels = Mapping[str, Mapping[int, NDArray[np.int64]]]
 """For each method and K, each sample's group, 1..K."""

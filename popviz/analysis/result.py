@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 
 from popviz.analysis.groupings import Grouping, align_and_score, ancestry_labels, labels_of
 from popviz.analysis.methods_text import methods_text
-from popviz.cluster.align import one_hot
-from popviz.cluster.ancestry.results import AncestryRuns
-from popviz.cluster.tree import Tree
 from popviz.collection import Collection
-from popviz.distance import Distances
 from popviz.errors import InputError, check_choice
-from popviz.popgen.ordination import Ordination
-from popviz.validate.reading import read_trees
-from popviz.validate.verdict import Verdict
+from popviz.stats.ancestry.results import AncestryRuns
+from popviz.stats.cluster.align import one_hot
+from popviz.stats.cluster.faithfulness import read_trees
+from popviz.stats.cluster.tree import Tree
+from popviz.stats.distance import Distances
+from popviz.stats.ordination import Ordination
+from popviz.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ class Analysis:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write everything, genotypes and passport included, to one file for `popviz.load`."""
-        from popviz.analysis.archive import save
+        from popviz.writers.archive import save
 
         save(self, path)
 

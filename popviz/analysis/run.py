@@ -10,17 +10,17 @@ from popviz.analysis.groupings import align_and_score, ancestry_labels, labels_o
 from popviz.analysis.methods_text import software_versions
 from popviz.analysis.result import Analysis, Settings
 from popviz.analysis.set_aside import fewest_to_set_aside
-from popviz.cluster.ancestry import snmf_runs
-from popviz.cluster.counts import group_counts
-from popviz.cluster.kmeans import AXES, kmeans_labels
-from popviz.cluster.tree import Tree, TreeMethod, tree
 from popviz.collection import Collection, as_collection
-from popviz.distance import Distances, Metric, distance
-from popviz.distance.geometry import Geometry
 from popviz.errors import InputError, check_choice, name_some
-from popviz.popgen.ordination import pcoa
 from popviz.runtime.memory import require_memory
-from popviz.validate.verdict import choose_k, judge
+from popviz.stats.ancestry import snmf_runs
+from popviz.stats.cluster.counts import group_counts
+from popviz.stats.cluster.kmeans import AXES, kmeans_labels
+from popviz.stats.cluster.tree import Tree, TreeMethod, tree
+from popviz.stats.distance import Distances, Metric, distance
+from popviz.stats.distance.geometry import Geometry
+from popviz.stats.ordination import pcoa
+from popviz.verdict import choose_k, judge
 
 TREES: tuple[TreeMethod, ...] = ("upgma", "ward")
 METHODS = (*TREES, "kmeans", "admixture")

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 
-from popviz.distance import Distances
+from popviz.stats.distance import Distances
 
 _EXACT_PAIRS = 20_000
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from popviz.collection import Collection
+from popviz.collection.filters import filter_collection
+from popviz.collection.pruning import prune_ld
 from popviz.collection.report import Removal
-from popviz.popgen.duplicates import duplicates
-from popviz.popgen.filters import filter_collection
-from popviz.popgen.linkage import prune_ld
+from popviz.stats.popgen.duplicates import duplicates
 
 _IN_PER_CENT = ("max_missing_loci", "max_missing_samples", "min_maf")
 

@@ -15,9 +15,9 @@ from popviz.app.filters import apply_filters
 from popviz.app.inbox import LIMIT, Arrival, Files
 from popviz.collection import Collection, Report
 from popviz.errors import InputError, check_choice, name_some
-from popviz.io.passport import attach_passport
-from popviz.io.reader import read
-from popviz.io.source import Options
+from popviz.readers.passport.join import attach_passport
+from popviz.readers.reader import read
+from popviz.readers.source import Options
 
 SLOTS = ("markers", "passport")
 

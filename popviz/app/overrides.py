@@ -9,8 +9,8 @@ from inspect import Parameter, signature
 from typing import Any
 
 from popviz.errors import InputError, check_choice
-from popviz.io.reader import read
-from popviz.io.recognise import FORMATS
+from popviz.readers.reader import read
+from popviz.readers.recognise import FORMATS
 
 _HINTS = {
     "sheet": "its name",

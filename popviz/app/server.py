@@ -22,7 +22,7 @@ from popviz.app.task import Stopped, explain
 from popviz.app.upload import Upload
 from popviz.collection import Collection
 from popviz.errors import InputError
-from popviz.io.reader import read
+from popviz.readers.reader import read
 from popviz.runtime.progress import watched
 from popviz.views.bridge import Bridge
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def report(options: Namespace) -> None:
     """Analyse a marker file, print the verdict and write the page."""
-    from popviz.io.results import write_groups
+    from popviz.writers.groups import write_groups
 
     inputs = [path for path in (options.markers, options.passport) if path]
     _check_output(options.output, (".html", ".htm"), inputs)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 import popviz
-from popviz.distance import Metric
+from popviz.stats.distance import Metric
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -12,10 +12,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from popviz.collection import packing
+from popviz.collection.distances import Distances
 from popviz.collection.genotypes import BLOCK_CELLS, Genotypes
 from popviz.collection.ids import as_ids, positions_of
 from popviz.collection.report import Report
-from popviz.distance.distances import Distances
 from popviz.errors import InputError, check_choice
 from popviz.runtime.threads import spans
 
@@ -207,7 +207,7 @@ class Collection:
         Limits are shares from 0 to 1; the last two set `max_missing` for one axis. What went is
         listed in the new collection's `report`.
         """
-        from popviz.popgen.filters import filter_collection
+        from popviz.collection.filters import filter_collection
 
         return filter_collection(
             self,
@@ -219,7 +219,7 @@ class Collection:
 
     def prune_ld(self, r2: float = 0.1, *, window: int = 50) -> Collection:
         """Drop loci until no two within `window` loci have a squared correlation above `r2`."""
-        from popviz.popgen.linkage import prune_ld
+        from popviz.collection.pruning import prune_ld
 
         return prune_ld(self, r2, window=window)
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from popviz.collection import MISSING, Collection, Genotypes
+from popviz.collection.matching import match_ids
 from popviz.datasets.files import fetch
-from popviz.io import read
-from popviz.io.countries import countries
-from popviz.io.matching import match_ids
+from popviz.readers.passport.countries import countries
+from popviz.readers.reader import read
 
 _LANDRACE_COLUMNS = {
     "Raza": "race",

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from matplotlib.ticker import MaxNLocator
 
-from popviz.cluster.ancestry.results import AncestryFit, AncestryRuns
-from popviz.cluster.counts import group_counts
 from popviz.errors import InputError
 from popviz.figures.style import Figure, new_figure, styled
-from popviz.views.palette import GROUPS
+from popviz.stats.ancestry.results import AncestryFit, AncestryRuns
+from popviz.stats.cluster.counts import group_counts
+from popviz.style.palette import GROUPS
 
 _SCORES = {
     "cross_entropy": "Cross-entropy of masked calls\n(lowest is best)",

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from popviz.analysis import Analysis
-from popviz.cluster.counts import group_counts
 from popviz.figures.style import Figure, add_legend, new_figure, short, styled
-from popviz.views.geometry import bar_order
-from popviz.views.palette import group_colours, method_name
-from popviz.views.scales import passport_scale
+from popviz.stats.cluster.counts import group_counts
+from popviz.style.geometry import bar_order
+from popviz.style.palette import group_colours, method_name
+from popviz.style.scales import passport_scale
 
 
 @styled

@@ -8,8 +8,8 @@ import pandas as pd
 from popviz.analysis import Analysis
 from popviz.collection.ids import align_labels
 from popviz.figures.style import Figure, add_legend, new_figure, styled
-from popviz.views.palette import BLANK
-from popviz.views.scales import passport_scale
+from popviz.style.palette import BLANK
+from popviz.style.scales import passport_scale
 
 
 @styled

@@ -10,9 +10,9 @@ from matplotlib.ticker import MaxNLocator
 from popviz.analysis import Analysis
 from popviz.errors import InputError, check_choice
 from popviz.figures.style import Figure, new_figure, styled
-from popviz.validate.indices import LOWEST_IS_BEST
-from popviz.validate.verdict import Verdict
-from popviz.views.palette import GROUPS, method_name
+from popviz.stats.cluster.indices import LOWEST_IS_BEST
+from popviz.style.palette import GROUPS, method_name
+from popviz.verdict import Verdict
 
 _TITLES = {"pbc": "PBC", "calinski_harabasz": "Calinski-Harabasz", "delta_k": "Delta K"}
 _MARKERS = "os^Dv"

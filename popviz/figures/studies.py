@@ -14,7 +14,7 @@ from popviz.figures.style import Figure, new_figure, styled
 from popviz.simulate import odong, videla
 from popviz.simulate.detection import ENOUGH
 from popviz.simulate.scoring import VERDICT
-from popviz.views.palette import GROUPS, NEUTRAL, method_name
+from popviz.style.palette import GROUPS, NEUTRAL, method_name
 
 if TYPE_CHECKING:
     from popviz.simulate.detection import Power

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from popviz.errors import check_choice
-from popviz.io.atomic import atomic_path
-from popviz.views.palette import GROUPS
+from popviz.runtime.atomic import atomic_path
+from popviz.style.palette import GROUPS
 
 P = ParamSpec("P")
 

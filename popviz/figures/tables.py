@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from popviz.figures.style import Figure, new_figure, short, styled
-from popviz.popgen.fst import Fst
-from popviz.validate.compare import Comparison
+from popviz.stats.cluster.compare import Comparison
+from popviz.stats.popgen.fst import Fst
 
 _MOST_NUMBERED = 30
 

@@ -9,9 +9,9 @@ from matplotlib.colors import to_rgba_array
 from popviz.analysis import Analysis
 from popviz.errors import check_choice
 from popviz.figures.style import Figure, add_legend, new_figure, short, styled
-from popviz.views.geometry import tree_layout
-from popviz.views.palette import NEUTRAL, group_colours, method_name
-from popviz.views.scales import passport_scale
+from popviz.style.geometry import tree_layout
+from popviz.style.palette import NEUTRAL, group_colours, method_name
+from popviz.style.scales import passport_scale
 
 _MOST_NAMED_LEAVES = 80
 

@@ -1,8 +1,20 @@
-"""Read marker and passport files, and write genotypes and results for other programs.
+"""Read marker and passport files, and write genotypes and results for other programs."""
 
-The public names are listed in `__init__.pyi` and load on first use.
-"""
+from popviz.readers.passport.join import attach_passport
+from popviz.readers.reader import read
+from popviz.stats.ancestry.imported import read_ancestry
+from popviz.writers.genotypes import write
+from popviz.writers.groups import group_table, write_groups, write_newick
+from popviz.writers.gwas import write_covariates, write_kinship
 
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "attach_passport",
+    "group_table",
+    "read",
+    "read_ancestry",
+    "write",
+    "write_covariates",
+    "write_groups",
+    "write_kinship",
+    "write_newick",
+]

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from popviz.errors import InputError
-from popviz.io.atomic import atomic_path
+from popviz.runtime.atomic import atomic_path
 from popviz.simulate import odong, videla
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from popviz.errors import InputError
-from popviz.io.atomic import atomic_path
+from popviz.runtime.atomic import atomic_path
 from popviz.runtime.jobs import finished_jobs
 from popviz.simulate.design import check_counts
 from popviz.simulate.fingerprint import fingerprint

@@ -8,9 +8,9 @@ import pandas as pd
 from popviz.analysis import Analysis, analyze
 from popviz.collection import Collection
 from popviz.errors import InputError
-from popviz.popgen.fst import fst
-from popviz.validate.compare import compare
-from popviz.validate.indices import INDICES
+from popviz.stats.cluster.compare import compare
+from popviz.stats.cluster.indices import INDICES
+from popviz.stats.popgen.fst import fst
 
 VERDICT = "verdict"
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popviz.collection import MISSING, Collection, Genotypes, MarkerKind, packing
+from popviz.collection.tally import tally
 from popviz.errors import InputError
-from popviz.popgen.tally import tally
 from popviz.simulate.alleles import Frequencies, draw_calls
 from popviz.simulate.design import Design, group_sizes
 from popviz.simulate.haplotypes import draw_packed

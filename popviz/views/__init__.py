@@ -1,7 +1,6 @@
 """Linked views of an analysis, for notebooks, served apps and saved pages.
 
-The names in `__init__.pyi` load on first use. `palette`, `scales` and `geometry` import neither
-Panel nor Bokeh, so printed figures can share them.
+The names in `__init__.pyi` load on first use.
 """
 
 import lazy_loader

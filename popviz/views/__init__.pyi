@@ -1,6 +1,3 @@
-from . import geometry as geometry
-from . import palette as palette
-from . import scales as scales
 from .bars import Bars as Bars
 from .bars import MakeUp as MakeUp
 from .comparison import Comparison as Comparison

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from popviz.views.palette import GROUPS, NEUTRAL
+from popviz.style.palette import GROUPS, NEUTRAL
 
 _BINS = 25
 _MOST_TICKS = 7

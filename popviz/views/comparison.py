@@ -4,7 +4,7 @@ from itertools import combinations
 from typing import Any
 
 from popviz.errors import check_choice
-from popviz.validate.compare import compare
+from popviz.stats.cluster.compare import compare
 from popviz.views import theme
 from popviz.views.controls import ZOOM
 from popviz.views.view import Drawing, View

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from popviz.errors import check_choice
+from popviz.style.palette import GROUPS, INK
 from popviz.views import theme
-from popviz.views.palette import GROUPS, INK
 from popviz.views.view import Drawing, View
 
 _INDICES = {

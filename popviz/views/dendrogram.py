@@ -1,8 +1,8 @@
 """The tree, with a cut line to drag."""
 
+from popviz.style.geometry import tree_layout
 from popviz.views import theme
 from popviz.views.controls import ZOOM
-from popviz.views.geometry import tree_layout
 from popviz.views.view import Drawing, View
 
 

@@ -4,9 +4,9 @@ from html import escape
 
 import pandas as pd
 
-from popviz.popgen.diversity import diversity
+from popviz.stats.popgen.diversity import diversity
+from popviz.style.palette import group_colours
 from popviz.views import charts
-from popviz.views.palette import group_colours
 from popviz.views.view import Drawing, View
 
 _MEASURES = {

@@ -17,9 +17,9 @@ from popviz.views.controls import Controls, GroupLegend, PassportLegend
 from popviz.views.curves import KCurves
 from popviz.views.dendrogram import Dendrogram
 from popviz.views.diversity import Diversity
+from popviz.views.drill_down import Source
 from popviz.views.heading import Heading, Verdict
 from popviz.views.heatmap import HeatMap
-from popviz.views.level import Source
 from popviz.views.lists import Contradictions, Duplicates
 from popviz.views.map import Map
 from popviz.views.quality import Quality
@@ -126,7 +126,7 @@ class Explorer(View):
 
     def export(self, path: str | os.PathLike[str]) -> Path:
         """Write the groups on show, with their names and any ancestry shares, as .csv or .xlsx."""
-        from popviz.io.results import write_groups
+        from popviz.writers.groups import write_groups
 
         write_groups(self.analysis, path, method=self.method, k=self.k, names=self.names)
         return Path(path)

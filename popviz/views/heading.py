@@ -2,7 +2,7 @@
 
 from html import escape
 
-from popviz.views.palette import method_name
+from popviz.style.palette import method_name
 from popviz.views.view import Drawing, View
 
 

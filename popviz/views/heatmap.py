@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from popviz.distance import Distances
+from popviz.stats.distance import Distances
+from popviz.style.scales import ramp
 from popviz.views import theme
 from popviz.views.controls import ZOOM
-from popviz.views.scales import ramp
 from popviz.views.view import Drawing, View
 
 FINEST = 1024

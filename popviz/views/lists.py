@@ -6,8 +6,8 @@ from html import escape
 import pandas as pd
 
 from popviz.errors import InputError, name_some
-from popviz.popgen.conflicts import passport_conflicts
-from popviz.popgen.duplicates import duplicates
+from popviz.stats.popgen.conflicts import passport_conflicts
+from popviz.stats.popgen.duplicates import duplicates
 from popviz.views.view import Drawing, View
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from bokeh.models import CustomJSTickFormatter
 
+from popviz.style.palette import INK
 from popviz.views import theme
 from popviz.views.controls import ZOOM
-from popviz.views.palette import INK
 from popviz.views.places import outlines, places
 from popviz.views.view import Drawing, View
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from popviz.views.geometry import bar_order
-from popviz.views.level import Level
-from popviz.views.palette import NEUTRAL, group_colours, method_name
-from popviz.views.scales import as_text, holds_numbers, passport_scale
+from popviz.style.geometry import bar_order
+from popviz.style.palette import NEUTRAL, group_colours, method_name
+from popviz.style.scales import as_text, holds_numbers, passport_scale
+from popviz.views.drill_down import Level
 from popviz.views.state import State
 
 _WHOLE = 250

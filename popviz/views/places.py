@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from popviz.io.countries import countries
+from popviz.readers.passport.countries import countries
 
 
 @dataclass(frozen=True)

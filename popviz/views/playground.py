@@ -13,8 +13,8 @@ from popviz.errors import check_choice
 from popviz.simulate.design import check_between, check_counts
 from popviz.simulate.forward import MODELS, island
 from popviz.simulate.scoring import VERDICT, score
+from popviz.style.palette import method_name
 from popviz.views.explorer import Explorer
-from popviz.views.palette import method_name
 
 _SLIDERS = {
     "fst": ("Fst", 0.005, 0.3, 0.005),

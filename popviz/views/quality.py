@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from popviz.analysis.quality import Quality as Measures
+from popviz.analysis.quality import quality
 from popviz.collection import Collection
-from popviz.popgen.quality import Quality as Measures
-from popviz.popgen.quality import quality
+from popviz.style.palette import GROUPS
 from popviz.views import charts, theme
 from popviz.views.heading import warning_rows
 from popviz.views.lists import Duplicates, Listing
-from popviz.views.palette import GROUPS
 from popviz.views.standins import Unanalysed
 from popviz.views.view import Drawing, View
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bokeh.settings import settings
 
-from popviz.io.atomic import atomic_path
+from popviz.runtime.atomic import atomic_path
 from popviz.views.page import Page, source
 from popviz.views.view import View
 

@@ -3,9 +3,9 @@
 import numpy as np
 from bokeh.models.annotations.geometry import Span
 
+from popviz.style.palette import INK
 from popviz.views import theme
 from popviz.views.controls import ZOOM
-from popviz.views.palette import INK
 from popviz.views.view import Drawing, View
 
 _STEPS = 10_000

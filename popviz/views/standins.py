@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from popviz.cluster.align import colour_slots, group_order
-from popviz.cluster.ancestry.results import AncestryRuns
 from popviz.collection.ids import as_ids
 from popviz.errors import InputError, name_some
-from popviz.views.palette import method_name
+from popviz.stats.ancestry.results import AncestryRuns
+from popviz.stats.cluster.align import colour_slots, group_order
+from popviz.style.palette import method_name
 
 
 class Unanalysed:

@@ -13,9 +13,9 @@ from popviz.analysis import Analysis
 from popviz.collection import Collection
 from popviz.collection.ids import align_labels, as_ids, positions_of
 from popviz.errors import InputError, check_choice
-from popviz.views.level import Level, Source, Step, as_analysis
-from popviz.views.palette import method_name
-from popviz.views.scales import default_column
+from popviz.style.palette import method_name
+from popviz.style.scales import default_column
+from popviz.views.drill_down import Level, Source, Step, as_analysis
 
 ORDERS = ("passport", "group", "tree")
 SETTINGS = ("method", "k", "color_by", "selected", "order", "mixed", "named")

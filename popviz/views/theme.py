@@ -18,7 +18,7 @@ from bokeh.models import (
 from bokeh.models.annotations.labels import Title
 from bokeh.models.annotations.legends import ColorBar, Legend
 
-from popviz.views.palette import INK
+from popviz.style.palette import INK
 
 FONT = "system-ui, sans-serif"
 TEXT: dict[str, Any] = {"text_color": INK, "text_font": FONT, "text_font_size": "11px"}

@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 
 import panel as pn
 
-from popviz.views.level import Source
+from popviz.views.drill_down import Source
 from popviz.views.state import State
 
 

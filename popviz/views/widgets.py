@@ -6,8 +6,8 @@ from typing import Any
 import ipywidgets
 import panel as pn
 
+from popviz.style.palette import method_name
 from popviz.views.notebook import load_panel
-from popviz.views.palette import method_name
 from popviz.views.state import State
 
 

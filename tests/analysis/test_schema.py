@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import popviz as pv
-from popviz.analysis import schema
-from popviz.validate.verdict.result import support_by_k
+from popviz.verdict.result import support_by_k
+from popviz.writers import schema
 
 SAMPLES = sorted(Path(__file__).parent.glob("*.popviz"))
 

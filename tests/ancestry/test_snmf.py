@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize, nnls
 
 import popviz as pv
-from popviz.cluster.ancestry.holdout import Holdout
-from popviz.cluster.ancestry.placing import place
-from popviz.cluster.ancestry.relationship import sum_products
-from popviz.cluster.ancestry.shares import Shares
 from popviz.collection import MISSING, Genotypes
 from popviz.simulate import snp_panel, ssr_panel, true_q
+from popviz.stats.ancestry.holdout import Holdout
+from popviz.stats.ancestry.placing import place
+from popviz.stats.ancestry.relationship import sum_products
+from popviz.stats.ancestry.shares import Shares
 
 PANEL = {"n_samples": 300, "n_loci": 8000, "n_groups": 3, "fst": 0.05, "seed": 11}
 

@@ -8,11 +8,11 @@ import pytest
 from distributed import Client
 
 import popviz as pv
-from popviz.cluster.ancestry import delta_k, gibbs
-from popviz.cluster.ancestry.chain import Chain, Model
 from popviz.collection import Genotypes
 from popviz.figures.ancestry import ancestry_scores, traces
 from popviz.simulate import ssr_panel, true_q
+from popviz.stats.ancestry import delta_k, gibbs
+from popviz.stats.ancestry.chain import Chain, Model
 
 SHORT = {"model": "structure", "burn_in": 300, "iterations": 300}
 
@@ -117,7 +117,7 @@ def test_results_do_not_depend_on_the_workers(panel, runs, monkeypatch):
     with Client(processes=False, n_workers=2, dashboard_address=None) as client:
         on_dask = pv.admixture(panel, range(1, 6), client=client, **SHORT)
     monkeypatch.setenv("POPVIZ_THREADS", "1")
-    monkeypatch.setattr("popviz.cluster.ancestry.structure._WORK_A_TURN", 10**5)
+    monkeypatch.setattr("popviz.stats.ancestry.structure._WORK_A_TURN", 10**5)
     for again in on_dask, pv.admixture(panel, range(1, 6), **SHORT):
         assert again.scores.equals(runs.scores)
         assert again[4].q.equals(runs[4].q)

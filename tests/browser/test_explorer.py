@@ -38,8 +38,12 @@ def dots(view):
 
 def assert_all_show(book, k):
     book.until(f"ex.k == {k}")
-    palette = set(book.python("pv.views.palette.GROUPS"))
-    colours = set(book.python("pv.views.palette.group_colours(a.colours(ex.method, ex.k))"))
+    palette = set(book.python("__import__('popviz.style.palette').style.palette.GROUPS"))
+    colours = set(
+        book.python(
+            "__import__('popviz.style.palette').style.palette.group_colours(a.colours(ex.method, ex.k))"
+        )
+    )
     assert len(colours) == k
     book.view("Dendrogram").locator(f'.cut[aria-valuenow="{k}"]').wait_for()
     for kind in ("Dendrogram", "Bars"):
@@ -111,7 +115,8 @@ def test_a_selection_shows_everywhere(notebook):
     assert_selected(book, f"a.ordination.coordinates.query('PCo1 > {left}').index")
 
     book.python(
-        after="t = a.trees['ward']; layout = pv.views.geometry.tree_layout(t.linkage, t.order)"
+        after="from popviz.style.geometry import tree_layout\n"
+        "t = a.trees['ward']; layout = tree_layout(t.linkage, t.order)"
     )
     node, top = book.python("layout.x[-2], t.linkage[-2:, 2] @ [0.8, 0.2]")
     click(book, "Dendrogram", node, top)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import popviz as pv
-from popviz.validate.verdict.result import support_by_k
+from popviz.verdict.result import support_by_k
 
 WARNINGS = ("The split follows <b>missing</b> calls. " * 8 + "Check.", "Sizes differ by 1 bp.")
 

@@ -7,8 +7,8 @@ import pytest
 from matplotlib.colors import to_hex
 
 import popviz as pv
-from popviz.validate.verdict.result import support_by_k
-from popviz.views.palette import group_colours
+from popviz.style.palette import group_colours
+from popviz.verdict.result import support_by_k
 
 AWKWARD = ["=1+1", "<script>", "a,(b):c", r"$\frac$", "_x"]
 

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import popviz as pv
-from popviz.io.countries import _known, countries
-from popviz.io.descriptors import degrees
-from popviz.io.matching import match_ids
+from popviz.collection.matching import match_ids
+from popviz.readers.passport.countries import _known, countries
+from popviz.readers.passport.descriptors import degrees
 
 
 def joined(ids, passport, **keywords):

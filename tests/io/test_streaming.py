@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import popviz as pv
-from popviz.io import records, source
+from popviz.readers import records, source
 
 N = 37
 IDS = "\t".join(f"s{n}" for n in range(N))

@@ -4,7 +4,7 @@ import pytest
 
 import popviz as pv
 from popviz.io import write
-from popviz.io.atomic import atomic_path
+from popviz.runtime.atomic import atomic_path
 
 ALL = ["out.str", "out.gen", "out.csv", "out.xlsx", "out.bed"]
 CASES = {

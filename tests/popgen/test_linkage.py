@@ -8,7 +8,7 @@ import pytest
 
 import popviz as pv
 from popviz.collection import MISSING, Genotypes
-from popviz.popgen import linkage
+from popviz.collection import pruning as linkage
 
 
 def linked_collection(alleles, ploidy, missing, n=75, loci=150):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import popviz as pv
-from popviz.io.results_gwas import write_covariates, write_kinship
+from popviz.writers.gwas import write_covariates, write_kinship
 
 needs_plink = pytest.mark.skipif(not shutil.which("plink1.9"), reason="needs plink1.9")
 

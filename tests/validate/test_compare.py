@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 import popviz as pv
-from popviz.validate.reading import read_trees
+from popviz.stats.cluster.faithfulness import read_trees
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 2)), min_size=1, max_size=30))

@@ -7,7 +7,7 @@ import popviz as pv
 from benchmarks.accuracy import awkward, hard
 from popviz.collection import Genotypes
 from popviz.simulate import island, snp_panel, ssr_panel, stepping_stone
-from popviz.validate.verdict import effort
+from popviz.verdict import effort
 
 SPOILED = {"inbreeding": 0.9, "missing": 0.1, "clones": 0.05}
 

@@ -5,13 +5,13 @@ import pytest
 
 import popviz as pv
 from benchmarks.accuracy import awkward
-from popviz.distance.geometry import Geometry
-from popviz.validate.verdict.axes import leading_axes
-from popviz.validate.verdict.kin import unrelatedness
-from popviz.validate.verdict.lloyd import lloyd
-from popviz.validate.verdict.loci import standardised
-from popviz.validate.verdict.partitions import between_groups
-from popviz.validate.verdict.support import weakest_borders
+from popviz.stats.distance.geometry import Geometry
+from popviz.verdict.axes import leading_axes
+from popviz.verdict.kin import unrelatedness
+from popviz.verdict.lloyd import lloyd
+from popviz.verdict.loci import standardised
+from popviz.verdict.partitions import between_groups
+from popviz.verdict.support import weakest_borders
 
 
 @pytest.mark.parametrize(("alleles", "ploidies"), [((2,), (2,)), ((2, 3, 6), (2, 4))])

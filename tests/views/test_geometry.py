@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.cluster import hierarchy
 
-from popviz.views.geometry import bar_order, tree_layout
+from popviz.style.geometry import bar_order, tree_layout
 
 
 @pytest.fixture(params=range(4))

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 import popviz as pv
+from popviz.style.palette import group_colours
 from popviz.views.page import Page
-from popviz.views.palette import group_colours
 
 
 def unpack(packed):
@@ -125,7 +125,7 @@ def test_users_text_never_reaches_the_saved_markup(analysis, tmp_path):
 
 def test_colours_and_geometry_need_no_widget_library():
     code = (
-        "import sys, popviz.views.geometry, popviz.views.palette, popviz.views.scales;"
+        "import sys, popviz.style.geometry, popviz.style.palette, popviz.style.scales;"
         "sys.exit(bool({'panel', 'bokeh', 'param'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

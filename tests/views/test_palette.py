@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from popviz.views.palette import GROUPS, PASSPORT
+from popviz.style.palette import GROUPS, PASSPORT
 
 # Machado, Oliveira and Fernandes (2009), full severity, on linear RGB.
 VISION = {

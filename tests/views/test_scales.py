@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from popviz.views.palette import BLANK, PASSPORT, RAMP
-from popviz.views.scales import as_text, default_column, passport_scale
+from popviz.style.palette import BLANK, PASSPORT, RAMP
+from popviz.style.scales import as_text, default_column, passport_scale
 
 
 def test_rare_values_share_a_class_and_common_ones_keep_theirs():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import popviz as pv
-from popviz.cluster.ancestry.results import AncestryFit, AncestryRuns
+from popviz.stats.ancestry.results import AncestryFit, AncestryRuns
 from popviz.views.standins import Unanalysed
 
 

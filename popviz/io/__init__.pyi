@@ -1,9 +1,0 @@
-from .ancestry import read_ancestry as read_ancestry
-from .passport import attach_passport as attach_passport
-from .reader import read as read
-from .results import group_table as group_table
-from .results import write_groups as write_groups
-from .results import write_newick as write_newick
-from .results_gwas import write_covariates as write_covariates
-from .results_gwas import write_kinship as write_kinship
-from .writer import write as write

@@ -1,1 +1,0 @@
-"""Population genetics of given groups, and ordination."""

@@ -1,0 +1,1 @@
+"""Files to a Collection: text, tables, the formats and the passport."""

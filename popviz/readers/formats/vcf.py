@@ -1,0 +1,133 @@
+"""Variant Call Format, versions 4.0 to 4.5. Only the GT field is read."""
+
+import re
+from functools import partial
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from popviz.collection import MISSING, Genotypes
+from popviz.readers.cells import is_cut, is_date, why_not_a_call
+from popviz.readers.markers import MAX_ALLELES, NO_ALLELE, Loci, Markers, check_ids, slot_table
+from popviz.readers.records import (
+    BadRecord,
+    Dialect,
+    field,
+    open_lines,
+    positions,
+    read_records,
+    streams,
+)
+from popviz.readers.source import MAX_PLOIDY, Source
+from popviz.readers.table import CUT_SHORT
+
+_FIXED = ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT")
+_CALL = re.compile(r"[/|]?(\d{1,5}|\.)([/|](\d{1,5}|\.))*", re.ASCII)
+_BGZF_START, _BGZF_END = b"\x1f\x8b\x08\x04", b"BC\x02\x00\x1b\x00\x03" + bytes(9)
+
+
+def read(source: Source) -> Markers:
+    """Read every record, whatever its FILTER."""
+    check_whole(source)
+    with open_lines(source) as stream:
+        ids, line = _read_header(source, stream)
+        dialect = Dialect(len(_FIXED), True, partial(_of_cells, ids), partial(_of_packed, len(ids)))
+        loci = read_records(source, stream, line + 1, len(ids), dialect)
+    if not streams(source) and not source.text.endswith("\n"):
+        *others, last = source.text.rsplit("\n", 1)[-1].split("\t")[len(_FIXED) :]
+        if is_cut(last, others):
+            raise source.error(CUT_SHORT.format(last), source.text.count("\n") + 1)
+    source.decide("missing codes", ". for any allele of a call")
+    source.decide("records", "all kept, whatever their FILTER")
+    return Markers("snp", ids, loci)
+
+
+def check_whole(source: Source) -> None:
+    """A bgzip file ends with an empty block, without which a cut could go unseen."""
+    assert source.path is not None
+    with source.path.open("rb") as raw:
+        start = raw.read(14)
+        raw.seek(max(0, source.path.stat().st_size - len(_BGZF_END)))
+        if start.startswith(_BGZF_START) and start.endswith(b"BC") and raw.read() != _BGZF_END:
+            raise source.error("the end of the file is missing. Copy or download it again.")
+
+
+def name_loci(names: Any, chromosomes: Any, places: Any) -> Any:
+    """Records without an ID are named chromosome:position."""
+    unnamed = pc.equal(names, ".")
+    if not pc.any(unnamed).as_py():
+        return names
+    text = pa.large_string()
+    made = pc.binary_join_element_wise(chromosomes, places.cast(text), pa.scalar(":", text))
+    return pc.if_else(unnamed, made, names)
+
+
+def _read_header(source: Source, stream: IO[bytes]) -> tuple[list[str], int]:
+    for line, raw in enumerate(stream, 1):
+        if raw.lstrip(b'\xef\xbb\xbf" ')[:6].upper() != b"#CHROM":
+            if raw.count(b"\t") < len(_FIXED) or raw.lstrip(b'" ')[:1] in b"#\t":
+                continue
+            break
+        text = source.decode(raw) if streams(source) else raw.decode()
+        cells = [cell.strip(' "') for cell in text.rstrip().split("\t")]
+        if tuple(cell.upper() for cell in cells[:8]) != _FIXED[:8]:
+            raise source.error(f"the header must start {', '.join(_FIXED)}, parted by tabs.", line)
+        if not (ids := cells[len(_FIXED) :]):
+            raise source.error("this VCF lists sites but no samples. Use one with genotypes.", line)
+        check_ids(source, ids, [line] * len(ids))
+        return ids, line
+    raise source.error("no #CHROM line names the samples. Check that the VCF is whole.")
+
+
+def _describe(fields: Any, genotypes: Genotypes, alleles: Any) -> Loci:
+    chromosomes, places = field(fields, 0), positions(field(fields, 1))
+    names = name_loci(field(fields, 2), chromosomes, places)
+    return Loci(genotypes, alleles.flatten(), names, chromosomes, places)
+
+
+def _alleles(fields: Any) -> Any:
+    comma = pa.scalar(",", pa.large_string())
+    both = pc.binary_join_element_wise(field(fields, 3), field(fields, 4), comma)
+    return pc.split_pattern(both, ",")
+
+
+def _of_packed(n_samples: int, fields: Any, packed: NDArray[np.uint8], _letters: Any) -> Loci:
+    return _describe(fields, Genotypes.from_packed(packed, n_samples), _alleles(fields))
+
+
+def _of_cells(ids: list[str], fields: Any, cells: Any) -> Loci:
+    layouts = field(fields, 8)
+    if (row := pc.index(pc.match_substring_regex(layouts, "^GT(:|$)"), False).as_py()) >= 0:
+        raise BadRecord(
+            f"FORMAT is {layouts[row].as_py()!r}, but genotype calls (GT) must come first. "
+            "Call genotypes, or remove the records that have none.",
+            row,
+        )
+    if pc.any(pc.not_equal(layouts, "GT")).as_py():
+        cells = pc.list_element(pc.split_pattern(cells, ":", max_splits=1), 0)
+    encoded = cells.dictionary_encode()
+    words = [word.strip(' "') for word in encoded.dictionary.to_pylist()]
+    codes = encoded.indices.to_numpy().reshape(len(fields), len(ids))
+
+    def refuse(wrong: NDArray[np.bool_], problem: str) -> None:
+        if wrong.any():
+            row, sample = np.argwhere(wrong)[0]
+            word = words[codes[row, sample]]
+            remedy = why_not_a_call(word) if is_date(word) else "Correct it, or write ./. instead."
+            raise BadRecord(f"the call {word!r} of {ids[sample]} {problem}. {remedy}", row)
+
+    if not all(readable := [bool(_CALL.fullmatch(word)) for word in words]):
+        refuse(~np.array(readable)[codes], "is not like 0/1")
+    parts = [re.findall(r"\d+|\.", word) for word in words]
+    if max(map(len, parts)) > MAX_PLOIDY:
+        too_long = np.array([len(some) > MAX_PLOIDY for some in parts])
+        refuse(too_long[codes], f"has more than the limit of {MAX_PLOIDY} alleles")
+    table = slot_table([[MISSING if part == "." else int(part) for part in some] for some in parts])
+    alleles = _alleles(fields)
+    n_alleles = np.asarray(alleles.value_lengths())
+    listed = np.minimum(n_alleles, MAX_ALLELES) - np.asarray(pc.equal(field(fields, 4), NO_ALLELE))
+    refuse(table.max(axis=1)[codes] >= listed[:, None], "names an allele that ALT does not list")
+    return _describe(fields, Genotypes.from_calls(table[codes], n_alleles), alleles)

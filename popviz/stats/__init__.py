@@ -1,0 +1,1 @@
+"""Distances, groups, ancestry, ordination and population genetics."""

@@ -1,0 +1,1 @@
+"""Population genetics of given groups."""

@@ -1,1 +1,0 @@
-"""How good a grouping is, and how many groups there are."""

@@ -1,7 +1,0 @@
-"""The verdict: whether there are groups, of what kind, how many, and how far to trust them."""
-
-from popviz.validate.verdict.choice import Choice, choose_k
-from popviz.validate.verdict.judge import judge
-from popviz.validate.verdict.result import Verdict
-
-__all__ = ["Choice", "Verdict", "choose_k", "judge"]

@@ -1,0 +1,75 @@
+"""The analysis on show, and the way back up from it to the whole collection."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+
+from popviz.analysis import Analysis, analyze
+from popviz.collection import Collection
+from popviz.errors import InputError
+from popviz.stats.ancestry.results import AncestryRuns
+from popviz.views.standins import RunsAlone, Unanalysed
+
+Source = Analysis | Collection | AncestryRuns | Unanalysed
+
+
+@dataclass(frozen=True)
+class Step:
+    """Where an analysis of a selection came from, and how the views stood there."""
+
+    level: Level
+    settings: dict[str, Any]
+    name: str
+    """What was selected, such as "Group 2 (Ward, K = 3)"."""
+
+
+class Level:
+    """An analysis as the views need it. K = 1, everything in one group, is always on offer."""
+
+    def __init__(self, analysis: Analysis, above: Step | None = None) -> None:
+        self.analysis = analysis
+        self.above = above
+        self.ids = analysis.collection.ids
+        self.passport = analysis.collection.passport
+        self.title = analysis.collection.title
+        self.token = uuid4().hex
+        """Tells the browser which outputs belong together."""
+        self.heard: dict[str, int] = {}
+        """The number of the last edit received from each browser."""
+        self.ks = {method: sorted({1, *by_k}) for method, by_k in analysis.groupings.items()}
+
+    @property
+    def divisible(self) -> bool:
+        """Whether a part of it can be analysed again."""
+        return isinstance(self.analysis, Analysis)
+
+    def keys(self, method: str, k: int) -> list[str]:
+        """A key for each group that depends only on who is in it, so a name can follow it."""
+        sums = np.bincount(self.analysis.labels(method, k) - 1, self._weights, minlength=k)
+        return [f"{int(total) or -label:x}" for label, total in enumerate(sums, 1)]
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        return np.random.default_rng(0).integers(1, 2**53 // len(self.ids), len(self.ids))
+
+
+def as_analysis(source: Source, passport: pd.DataFrame | None) -> Analysis:
+    """Whatever can be explored, as an analysis; a Collection is analysed."""
+    if isinstance(source, Unanalysed):
+        return cast(Analysis, source)
+    if isinstance(source, AncestryRuns):
+        return cast(Analysis, RunsAlone(source, passport))
+    if not isinstance(source, Analysis | Collection):
+        raise InputError(
+            f"Expected an Analysis, a Collection or ancestry runs, not {type(source).__name__}. "
+            "Load a file with popviz.read first."
+        )
+    if passport is not None:
+        raise InputError("A collection brings its own passport: give it to popviz.read.")
+    return analyze(source) if isinstance(source, Collection) else source

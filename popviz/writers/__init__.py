@@ -1,0 +1,1 @@
+"""Results to files: the saved analysis, spreadsheets, genotypes and GWAS inputs."""
