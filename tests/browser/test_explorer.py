@@ -2,7 +2,10 @@
 
 from itertools import pairwise
 
+import numpy as np
 import pytest
+
+from popviz.style.palette import GROUPS, group_colours
 
 OPEN = """
 import popviz as pv
@@ -38,12 +41,8 @@ def dots(view):
 
 def assert_all_show(book, k):
     book.until(f"ex.k == {k}")
-    palette = set(book.python("__import__('popviz.style.palette').style.palette.GROUPS"))
-    colours = set(
-        book.python(
-            "__import__('popviz.style.palette').style.palette.group_colours(a.colours(ex.method, ex.k))"
-        )
-    )
+    palette = set(GROUPS)
+    colours = set(group_colours(np.array(book.python("a.colours(ex.method, ex.k).tolist()"))))
     assert len(colours) == k
     book.view("Dendrogram").locator(f'.cut[aria-valuenow="{k}"]').wait_for()
     for kind in ("Dendrogram", "Bars"):

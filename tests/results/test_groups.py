@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import popviz as pv
+from popviz.readers.formulas import guarded_text, plain_text
 from popviz.writers.groups import group_table, write_groups, write_newick
-from popviz.writers.sheets import guarded_text, plain_text, write_sheets
+from popviz.writers.sheets import write_sheets
 
 FORMULAS = ["=1+1", "+1", "-2", "@x", " =1"]
 HARMLESS = [

@@ -9,7 +9,7 @@ from popviz.errors import name_some
 from popviz.readers.formats.plink import MAGIC
 from popviz.readers.markers import NO_ALLELE
 from popviz.readers.table import as_text
-from popviz.writers.coding import plain_names, refuse
+from popviz.writers.coding import plain_names, populations, refuse
 
 
 def write(collection: Collection, bed: Path, bim: Path, fam: Path) -> None:
