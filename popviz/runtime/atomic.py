@@ -1,5 +1,6 @@
-"""Write a file so that a failure or an interrupt never leaves half of it."""
+"""Write a file so that a failure never leaves half of it, and never over a file of data."""
 
+import filecmp
 import os
 import secrets
 import shutil
@@ -9,10 +10,49 @@ from pathlib import Path
 
 from popviz.errors import InputError
 
+# Files with one stem and these suffixes hold one data set, and none is of use without the others.
+_FILE_SETS = (
+    (".bed", ".bim", ".fam"),
+    (".pgen", ".pvar", ".psam"),
+    (".ped", ".map"),
+    (".geno", ".snp", ".ind"),
+)
+
+# A file is known by its name, which outlasts an edit, and by its identity, which outlasts a move.
+_read_names: set[Path] = set()
+_read_identities: set[tuple[int, ...]] = set()
+
+
+def protect(path: str | os.PathLike[str]) -> None:
+    """Record that data were read from `path`, so that `atomic_path` will not replace it.
+
+    Its companions, such as the bim and fam of a bed file, are protected with it. A path that
+    names no file is ignored.
+    """
+    given = Path(path).expanduser()
+    suffixes = next((ends for ends in _FILE_SETS if given.suffix.lower() in ends), ())
+    for file in (given, *map(given.with_suffix, suffixes)):
+        if os.path.isfile(file):
+            _read_names.add(file.resolve())
+            _read_identities.add(_identity(file))
+
+
+def _identity(file: Path) -> tuple[int, ...]:
+    """Size and time tell a file from a later one that was given the inode of a deleted one."""
+    status = file.stat()
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _was_read(file: Path) -> bool:
+    return file.is_file() and (file in _read_names or _identity(file) in _read_identities)
+
 
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds.
+
+    A file given to `protect` is never changed. Writing the very bytes that it holds is no error,
+    so a script that exports a file and reads it back can be run again.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -32,9 +72,16 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, scratch)
         yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(target)
+        if not _was_read(target):
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(target)
+            _read_names.discard(target)
+        elif not filecmp.cmp(scratch, target, shallow=False):
+            raise InputError(
+                f"Cannot write {path}: data were read from this file, and would be lost. "
+                "Choose another name, or delete the file first."
+            )
     except PermissionError as error:
         raise InputError(
             f"Cannot write {path}: permission denied. Close it in other programs, "
