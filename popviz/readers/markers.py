@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
@@ -68,10 +68,13 @@ class Markers:
     """Columns that describe the samples, which go to the passport."""
 
 
-def check_ids(source: Source, ids: Sequence[str], lines: Sequence[int] | NDArray[Any]) -> None:
-    """Refuse blank and repeated ids, naming their lines (or columns, if all are on one line)."""
+def check_ids(source: Source, ids: Sequence[str], lines: Sequence[int] | NDArray[Any]) -> list[str]:
+    """The ids to use: a replicate of "B73" becomes "B73_2", and the report says where it stands.
+
+    Blank ids are refused. `lines` has each id's line; if all are one, columns are named instead.
+    """
     if all(ids) and len(set(ids)) == len(ids):
-        return
+        return list(ids)
     across = len(set(lines)) == 1 and len(ids) > 1
     unit = "sample column" if across else source.unit
     places = defaultdict(list)
@@ -79,16 +82,32 @@ def check_ids(source: Source, ids: Sequence[str], lines: Sequence[int] | NDArray
         places[one].append(str(number if across else line))
     if "" in places:
         raise source.error(f"there is no id on {unit} {name_some(places[''])}. Fill it in.")
+    made = numbered(ids)
     repeats = [
         f"{one} on {unit}s {name_some(found[:-1])} and {found[-1]}"
         for one, found in places.items()
         if len(found) > 1
     ]
-    raise source.error(
-        f"each id may occur once, but these repeat: {name_some(repeats)}. "
-        "Rename or remove the repeats.",
-        int(lines[0]) if across else None,
+    new = [one for one, old in zip(made, ids, strict=True) if one != old]
+    source.decide(
+        "repeated ids", f"{name_some(repeats)}; all kept, the later ones as {name_some(new)}"
     )
+    return made
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """Number the repeats, with names that are not taken.
+
+    >>> numbered(["a", "a", "a_2", "a"])
+    ['a', 'a_3', 'a_2', 'a_4']
+    """
+    taken, uses, made = set(names), Counter[str](), []
+    for name in names:
+        uses[name] += 1
+        while uses[name] > 1 and f"{name}_{uses[name]}" in taken:
+            uses[name] += 1
+        made.append(f"{name}_{uses[name]}" if uses[name] > 1 else name)
+    return made
 
 
 def qualified_ids(
@@ -96,7 +115,7 @@ def qualified_ids(
 ) -> list[str]:
     """Where numbering starts again in each population or family, put its name before each id.
 
-    Up to the share `repeats`, repeated ids are taken for mistakes and left as they are.
+    Up to the share `repeats`, repeated ids are taken for replicates and left as they are.
     """
     restarts = len(set(ids)) < (1 - repeats) * len(ids) and all(ids) and len(groups) == len(ids)
     if not restarts or len(set(zip(groups, ids, strict=True))) < len(ids):

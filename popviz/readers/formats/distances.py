@@ -48,7 +48,7 @@ def read(source: Source) -> Collection:
         data, first = table.rows(slice(start, None)), table.first_column + 1
     n = len(data)
     ids = data.column(first - 1) if first else [f"S{place + 1}" for place in range(n)]
-    check_ids(source, ids, data.lines)
+    ids = check_ids(source, ids, data.lines)
     cells = np.pad(data.codes[:, first:], ((0, 0), (0, max(0, first + n - data.width))))[:, :n]
     across = [word for word in table.row(start - 1) if word][-n:] if start else ids
     if len(across) == n and [_plain([one]) for one in across] != [_plain([one]) for one in ids]:

@@ -71,7 +71,7 @@ def read(source: Source) -> Markers:
         labels["region"] = regions
     labels |= {name: data.column(c) for c, name in enumerate(headings) if c >= stop and name}
     ids = qualified_ids(source, data.column(0), groups)
-    check_ids(source, ids, data.lines)
+    ids = check_ids(source, ids, data.lines)
     return Markers(kind, ids, loci, labels)
 
 

@@ -140,16 +140,14 @@ def _ids(source: Source, names: list[str], data: Table) -> list[str]:
     """Many files name each sample after its population or place; those names get a number."""
     uses = Counter(names)
     places = all(re.fullmatch(r"-?[\d.]+\s+-?[\d.]+", name) for name in names)
-    if not places and 2 * sum(uses[name] == 1 and bool(name) for name in names) > len(names) - 2 * (
-        len(names) < 4
-    ):
-        check_ids(source, names, data.lines)
+    if not places and all(names) and 2 * len(uses) > len(names):
+        return check_ids(source, names, data.lines)
     seen: Counter[str] = Counter()
     ids = []
     for name in names:
         seen[name] += 1
         ids.append(name if name and uses[name] == 1 else f"{name or 'S'}_{seen[name]}")
-    check_ids(source, ids, data.lines)
+    ids = check_ids(source, ids, data.lines)
     if ids != names:
         first = next(one for one, name in zip(ids, names, strict=True) if one != name)
         source.decide(

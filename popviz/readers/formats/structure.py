@@ -64,7 +64,7 @@ def read(source: Source) -> Markers:
     labels = {heading: firsts.column(column) for column, heading in enumerate(headings)}
     ids = labels.pop("id", None) or [f"S{place + 1}" for place in range(len(firsts))]
     ids = qualified_ids(source, ids, labels.get("population", ()))
-    check_ids(source, ids, firsts.lines)
+    ids = check_ids(source, ids, firsts.lines)
     source.decide("rows a sample", rows, "rows_per_sample")
     source.decide("columns a locus", size, "columns_per_locus")
     source.decide("columns before the loci", f"{n_labels}: {', '.join(headings)}", "label_columns")

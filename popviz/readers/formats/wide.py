@@ -62,7 +62,7 @@ def _samples(columns: Columns, rows: int = 1) -> tuple[list[str], dict[str, list
         source.decide("sample ids", "none in the file, so numbered S1, S2, ...", "id_column")
     else:
         ids = data.column(columns.id)
-        check_ids(source, ids, [data.line(row, columns.id) for row in range(len(data))])
+        ids = check_ids(source, ids, [data.line(row, columns.id) for row in range(len(data))])
         source.decide("sample ids", columns.heading(columns.id), "id_column")
     labels: dict[str, list[str]] = {}
     for column in columns.labels:
