@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 from collections.abc import Sequence
 from dataclasses import fields, replace
@@ -65,8 +64,7 @@ def read(
     passport
         A table (file or DataFrame) with a column of sample ids.
     format
-        "table" (allele calls), "dosage", "dominant", "long", "genalex", "structure", "genepop",
-        "fstat", "vcf", "bcf", "plink", "hapmap", "dart" or "distances".
+        A name in `popviz.io.FORMATS`, such as "table" (allele calls), "dosage" or "vcf".
     sheet, separator, encoding
         The sheet of a workbook; the character between cells; a codec such as "cp1250".
     header_row
@@ -107,6 +105,10 @@ def read(
     if passport is None and for_passport != Options():
         raise InputError("A passport_ keyword was given without a passport. Pass passport= too.")
     source = _source(markers, options)
+    if isinstance(passport, pd.DataFrame):
+        source.passport = lambda: table_of_frame(Source("The passport"), passport)
+    elif isinstance(passport, str | os.PathLike):
+        source.passport = lambda: Source.at(passport, for_passport, "passport_").table
     collection, labels = _read_markers(source)
     if passport is None and not labels:
         return collection
@@ -118,7 +120,7 @@ def _read_markers(source: Source) -> tuple[Collection, dict[str, list[str]]]:
         check_choice("format", source.options.format, FORMATS)
     if source.is_workbook:
         choose_sheet(source)
-    form = FORMATS[source.options.format or recognise(source)]
+    form = FORMATS[source.options.format] if source.options.format else recognise(source)
     for name, value in vars(source.options).items():
         if value is not None and name not in ("format", *form.keywords):
             raise source.error(
@@ -130,7 +132,7 @@ def _read_markers(source: Source) -> tuple[Collection, dict[str, list[str]]]:
     if form.is_table and not streams(source) and not len(source.table):
         raise source.error("there is no data in it. Check that this is the right file.")
     source.decide("format", form.title, "format")
-    found = importlib.import_module(f"popviz.readers.formats.{form.module}").read(source)
+    found = form.read(source)
     collection = found if isinstance(found, Collection) else _build(source, found)
     made = sorted(source.decisions, key=lambda decision: decision.topic != "format")
     decisions = tuple(

@@ -6,7 +6,7 @@ import bz2
 import codecs
 import lzma
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +19,7 @@ from isal import igzip, isal_zlib
 
 from popviz.collection import Decision
 from popviz.errors import InputError, check_choice
+from popviz.runtime.atomic import protect
 from popviz.runtime.memory import require_memory
 from popviz.runtime.progress import progress
 
@@ -83,6 +84,8 @@ class Source:
     decisions: list[Decision] = field(default_factory=list)
     prefix: str = ""
     """What stands before the keywords that concern this input, such as "passport_"."""
+    passport: Callable[[], Table] | None = None
+    """Opens the passport that came with the markers."""
 
     @classmethod
     def at(
@@ -94,7 +97,21 @@ class Source:
             raise InputError(f"{path} is a folder. Give the path of a file in it.")
         if not found.is_file():
             raise InputError(f"There is no file {path} (looked from {Path.cwd()}). Check the path.")
+        protect(found)
         return cls(found.name, found, options or Options(), prefix=prefix)
+
+    def passport_ids(self) -> frozenset[str]:
+        """The texts in the passport's cells, among which are the sample ids; empty without one."""
+        return self._passport_words
+
+    @cached_property
+    def _passport_words(self) -> frozenset[str]:
+        return frozenset(self.passport().words[1:] if self.passport else ())
+
+    @property
+    def suffix(self) -> str:
+        """The end of the file's name in lower case, such as ".vcf"."""
+        return Path(self.name).suffix.lower() if self.path else ""
 
     @property
     def unit(self) -> str:
@@ -132,6 +149,12 @@ class Source:
         """The first bytes, enough to recognise a format."""
         with self.open() as stream:
             return stream.read(2**16)
+
+    @cached_property
+    def head(self) -> str:
+        """The start as text, good enough to find a format's marks in."""
+        text = self.text[: len(self.start)] if b"\0" in self.start else self.start.decode("latin-1")
+        return text.removeprefix("\xef\xbb\xbf").replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def is_small(self) -> bool:

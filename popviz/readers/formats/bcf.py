@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from popviz.collection import MISSING, PADDING, Genotypes, packing
 from popviz.collection.genotypes import BLOCK_CELLS
+from popviz.readers.declaration import Format
 from popviz.readers.formats.vcf import check_whole, name_loci
 from popviz.readers.markers import NO_ALLELE, Loci, Markers, check_ploidy
 from popviz.readers.source import Source
@@ -74,3 +75,13 @@ def _loci(source: Source, batch: list[tuple[Any, ...]]) -> Loci:
     flat = pa.array([allele for some in alleles for allele in some], text)
     named = name_loci(pa.array(names, text), where, places)
     return Loci(Genotypes.from_calls(calls, n_alleles), flat, named, where, places)
+
+
+FORMAT = Format(
+    "bcf",
+    "BCF",
+    read,
+    "Danecek et al. 2021",
+    ("n_loci",),
+    fits=lambda source: source.start.startswith(MAGIC),
+)

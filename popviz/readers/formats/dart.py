@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popviz.readers.cells import is_no_call, missing_codes, number
+from popviz.readers.declaration import SHEET, Format
 from popviz.readers.formats.scores import loci_of_scores
 from popviz.readers.layout.names import key
 from popviz.readers.markers import Markers, check_ids
@@ -147,3 +148,13 @@ def _in_pairs(data: Table, columns: dict[str, list[str]], scores: NDArray[Any]) 
             row,
         )
     return True
+
+
+FORMAT = Format(
+    "dart",
+    "DArT",
+    read,
+    "Kilian et al. 2012",
+    (*SHEET, "missing"),
+    fits_table=lambda table: find_header(table) is not None,
+)

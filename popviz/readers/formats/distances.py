@@ -7,6 +7,7 @@ from popviz.collection import Collection
 from popviz.collection.matching import loose_key
 from popviz.errors import InputError
 from popviz.readers.cells import NO_VALUE
+from popviz.readers.declaration import SHEET, Format
 from popviz.readers.markers import check_ids
 from popviz.readers.source import Source
 from popviz.readers.table import Table
@@ -73,3 +74,6 @@ def read(source: Source) -> Collection:
         return Collection.from_distances(matrix, ids)
     except InputError as error:
         raise source.error(f"{error} Give distances: symmetric, with 0 on the diagonal.") from error
+
+
+FORMAT = Format("distances", "distance matrix", read, "", SHEET, fits_table=find_start)

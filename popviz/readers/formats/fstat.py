@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from popviz.readers.declaration import Format
 from popviz.readers.markers import Call, Markers, kind_of, loci_of_cells
 from popviz.readers.source import Source
 from popviz.readers.table import table_of_lines
@@ -70,3 +71,6 @@ def read(source: Source) -> Markers:
     source.decide("missing codes", "0")
     source.decide("sample ids", f"none in the file, so population and number: {ids[0]}, ...")
     return Markers(kind_of(loci), ids, loci, {"population": groups})
+
+
+FORMAT = Format("fstat", "FSTAT", read, "Goudet 1995", fits=fits)

@@ -4,6 +4,7 @@ import numpy as np
 
 from popviz.readers.alleles import check_alleles, read_alleles
 from popviz.readers.cells import is_no_call, number
+from popviz.readers.declaration import ALLELES, SHEET, Format
 from popviz.readers.formats.scores import read_scores
 from popviz.readers.layout.names import is_label
 from popviz.readers.markers import Markers, check_ids, qualified_ids
@@ -100,3 +101,13 @@ def _blocks(names: list[str], sizes: list[int], n_samples: int) -> list[str]:
     if sum(sizes) != n_samples or not any(names[: len(sizes)]):
         return []
     return [name for name, size in zip(names, sizes, strict=False) for _ in range(size)]
+
+
+FORMAT = Format(
+    "genalex",
+    "GenAlEx",
+    read,
+    "Peakall and Smouse 2012",
+    (*SHEET, *ALLELES, "columns_per_locus"),
+    fits_table=find_counts,
+)

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from popviz.errors import name_some
+from popviz.readers.declaration import Format
 from popviz.readers.markers import Call, Markers, check_ids, kind_of, loci_of_cells
 from popviz.readers.source import Source
 from popviz.readers.table import Table, table_of_lines
@@ -154,3 +155,12 @@ def _ids(source: Source, names: list[str], data: Table) -> list[str]:
             "sample ids", f"names repeat, as Genepop allows, so they are numbered: {first}, ..."
         )
     return ids
+
+
+FORMAT = Format(
+    "genepop",
+    "Genepop",
+    read,
+    "Rousset 2008",
+    fits=lambda source: source.suffix in (".gen", ".genepop") or fits(source),
+)

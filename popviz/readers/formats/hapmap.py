@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from popviz.collection import Genotypes
 from popviz.readers import records
 from popviz.readers.cells import IUPAC, is_no_call, number
+from popviz.readers.declaration import SHEET, Format
 from popviz.readers.layout.names import key
 from popviz.readers.markers import Call, Loci, Markers, check_ids, loci_of_cells
 from popviz.readers.records import BadRecord, Dialect
@@ -117,3 +118,16 @@ def _of_words(source: Source, declared: Any, words: list[str], codes: NDArray[An
     if has_deletion.any():
         codes = codes + len(words) * has_deletion[:, None].astype(np.int32)
     return loci_of_cells(source, codes[:, :, None], calls)
+
+
+FORMAT = Format(
+    "hapmap",
+    "HapMap",
+    read,
+    "Bradbury et al. 2007",
+    SHEET,
+    fits=lambda source: is_header(source.head[:400].split("\t")),
+    fits_table=lambda table: any(
+        is_header(list(row)) for row in table.words[table.codes[:30, :_N_FIXED]]
+    ),
+)

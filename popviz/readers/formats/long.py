@@ -7,6 +7,7 @@ import pandas as pd
 
 from popviz.readers.alleles import check_alleles, letter_splitter, read_alleles
 from popviz.readers.cells import split_alleles
+from popviz.readers.declaration import ALLELES, SHEET, Format
 from popviz.readers.layout.names import id_rank, key, names_loci, names_population
 from popviz.readers.markers import Markers
 from popviz.readers.source import Source
@@ -85,3 +86,13 @@ def read(source: Source) -> Markers:
     populations = [column for column, name in enumerate(headings) if names_population(name)]
     labels = {"population": firsts.column(populations[0])} if populations else {}
     return Markers(kind, list(data.words[ids]), result, labels)
+
+
+FORMAT = Format(
+    "long",
+    "table with a row a call",
+    read,
+    "",
+    (*SHEET, *ALLELES, "id_column"),
+    fits_table=find_header,
+)

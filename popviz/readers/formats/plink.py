@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from popviz.collection import Genotypes, packing
 from popviz.readers.alleles import read_alleles
+from popviz.readers.declaration import Format
 from popviz.readers.markers import Loci, Markers, check_ids, qualified_ids
 from popviz.readers.records import BadRecord, positions
 from popviz.readers.source import Source
@@ -153,3 +154,14 @@ def _read_ped(source: Source) -> Markers:
     return Markers(
         kind, ids, Loci(loci.genotypes, loci.alleles, names, chromosomes, places), labels
     )
+
+
+def _fits(source: Source) -> bool:
+    if source.suffix in (".bed", ".bim", ".fam", ".ped", ".map"):
+        return True
+    if source.start.startswith(MAGIC):
+        raise source.error("this is a PLINK bed file. Name it .bed, beside its .bim and .fam.")
+    return False
+
+
+FORMAT = Format("plink", "PLINK", read, "Chang et al. 2015", fits=_fits)

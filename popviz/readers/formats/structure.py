@@ -4,6 +4,7 @@ import numpy as np
 
 from popviz.readers.alleles import read_alleles
 from popviz.readers.cells import is_no_call, missing_codes, number, why_not_a_call
+from popviz.readers.declaration import ALLELES, PLACES, SPREAD, TEXT, Format
 from popviz.readers.formats.scores import read_scores
 from popviz.readers.layout import grouping
 from popviz.readers.layout.unheaded import MOST_LABELS, lay_out, part_head
@@ -83,3 +84,28 @@ def _rows_a_sample(data: Table) -> int:
                 "Pass rows_per_sample=2 or rows_per_sample=1."
             )
     return grouping.rows_per_sample(data, ids)
+
+
+def _is_spaced(source: Source) -> bool:
+    end = source.text[-2000:]
+    return len(end.split()) > 2 * (end.count(",") + end.count(";"))
+
+
+def _is_named(source: Source) -> bool:
+    return source.suffix in (".str", ".stru", ".structure", ".strct_in") and _is_spaced(source)
+
+
+def _resembles(source: Source) -> bool:
+    laid_out = any(getattr(source.options, name) is not None for name in PLACES)
+    return not laid_out and _is_spaced(source) and fits(source)
+
+
+FORMAT = Format(
+    "structure",
+    "STRUCTURE",
+    read,
+    "Pritchard et al. 2000",
+    (*TEXT, "separator", *ALLELES, *SPREAD),
+    fits=_is_named,
+    resembles=_resembles,
+)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from popviz.collection import MISSING, Genotypes
 from popviz.readers.cells import is_cut, is_date, why_not_a_call
+from popviz.readers.declaration import Format
 from popviz.readers.markers import MAX_ALLELES, NO_ALLELE, Loci, Markers, check_ids, slot_table
 from popviz.readers.records import (
     BadRecord,
@@ -131,3 +132,17 @@ def _of_cells(ids: list[str], fields: Any, cells: Any) -> Loci:
     listed = np.minimum(n_alleles, MAX_ALLELES) - np.asarray(pc.equal(field(fields, 4), NO_ALLELE))
     refuse(table.max(axis=1)[codes] >= listed[:, None], "names an allele that ALT does not list")
     return _describe(fields, Genotypes.from_calls(table[codes], n_alleles), alleles)
+
+
+def _fits(source: Source) -> object:
+    return re.search(r'(^|\n)"?(##fileformat=VCF|#CHROM\b)', source.head)
+
+
+FORMAT = Format(
+    "vcf",
+    "VCF",
+    read,
+    "Danecek et al. 2011",
+    fits=_fits,
+    resembles=lambda source: source.suffix == ".vcf",
+)

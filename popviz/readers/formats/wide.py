@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from popviz.errors import InputError, name_some
 from popviz.readers.alleles import digit_splitter, letter_splitter, read_alleles, used_words
 from popviz.readers.cells import Cell, number, split_alleles
+from popviz.readers.declaration import ALLELES, SCORES, SPREAD, Format
 from popviz.readers.formats.counts import read_counts
 from popviz.readers.formats.scores import read_scores
 from popviz.readers.layout import grouping
@@ -225,3 +226,10 @@ def _one_allele_or_two(source: Source, value: int, digits: int) -> InputError:
         f"{value} could be one allele, or the alleles {first} and {second}. "
         f"Pass allele_digits=0 or allele_digits={digits}."
     )
+
+
+FORMATS = (
+    Format("table", "table of alleles", read, "", (*SCORES, *ALLELES, *SPREAD, "allele_digits")),
+    Format("dosage", "dosage matrix", read, "", SCORES),
+    Format("dominant", "table of bands", read, "", SCORES),
+)
