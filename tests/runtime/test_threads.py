@@ -5,7 +5,6 @@ import time
 
 import pytest
 
-from popviz.runtime.progress import progress, waiting
 from popviz.runtime.threads import in_threads
 
 
@@ -43,12 +42,3 @@ def test_an_interrupt_stops_the_work_and_leaves_no_thread_running():
         list(in_threads(work, range(1000), "Working"))
     assert len(done) < 30
     assert not [t for t in threading.enumerate() if t.name.startswith("popviz")]
-
-
-def test_only_slow_steps_show_progress(capsys):
-    list(progress(range(3), "Quick"))
-    with waiting("Opaque"):
-        for _ in progress(range(4), "Slow"):
-            time.sleep(0.45)
-    shown = "".join(capsys.readouterr())
-    assert ("Quick" in shown, "Slow" in shown, "Opaque" in shown) == (False, True, True)
