@@ -1,7 +1,8 @@
-"""The one error popviz raises for problems with what the user gave it."""
+"""The one error popviz raises for problems with what the user gave it, and the usual checks."""
 
 from collections.abc import Collection, Iterable
 from itertools import islice
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -26,3 +27,23 @@ def check_choice(argument: str, given: object, choices: Iterable[object]) -> Non
             f"{argument}={given!r} is not available. Choose from: "
             f"{name_some([repr(choice) for choice in allowed], most=20)}."
         )
+
+
+def check_counts(least: int = 1, **counts: object) -> None:
+    """Raise an `InputError` unless each argument is a whole number from `least` up."""
+    for argument, value in counts.items():
+        if not isinstance(value, Integral) or int(value) < least:
+            raise InputError(f"{argument} must be a whole number from {least} up, not {value!r}.")
+
+
+def check_between(low: float, high: float, **values: object) -> None:
+    """Raise an `InputError` unless each argument is a number from `low` to `high`."""
+    for argument, value in values.items():
+        if not isinstance(value, Real) or not low <= float(value) <= high:
+            raise InputError(f"{argument} must lie between {low:g} and {high:g}, not {value!r}.")
+
+
+def check_seed(seed: int) -> int:
+    """`seed`, if it can start a random number generator; else an `InputError`."""
+    check_counts(0, seed=seed)
+    return seed

@@ -17,10 +17,10 @@ from popviz.analysis.advised import method_and_k
 from popviz.analysis.core_search import Samples, carried_alleles, count_alleles, improve
 from popviz.collection import Collection, as_collection
 from popviz.collection.ids import group_codes, positions_of
-from popviz.errors import InputError, check_choice, name_some
+from popviz.errors import InputError, check_choice, check_seed, name_some
 from popviz.runtime.memory import require_memory
 from popviz.runtime.threads import in_threads
-from popviz.stats.distance import Distances, distance
+from popviz.stats.arguments import as_distances
 
 Allocation = Literal["proportional", "logarithmic", "constant", "diversity"]
 Objective = Literal["balanced", "distance", "coverage"]
@@ -119,7 +119,8 @@ def core_set(
     """
     check_choice("allocation", allocation, get_args(Allocation))
     check_choice("objective", objective, get_args(Objective))
-    collection, distances = _collection_and_distances(analysis)
+    collection, distances = as_collection(analysis), as_distances(analysis)
+    distances.require_defined("A core set")
     n = len(collection)
     if objective == "coverage":
         collection.require_genotypes("Allele coverage")
@@ -135,7 +136,7 @@ def core_set(
 
     sizes, kept = np.bincount(codes), np.bincount(codes[fixed], minlength=len(names))
     quotas = _apportion(count, _weights(allocation, codes, matrix), kept, sizes)
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(check_seed(seed))
     start = _draw(codes, quotas, fixed, rng)
     _discount_missing(matrix, collection)
     entries = improve(start, codes, fixed, matrix, carried, _WEIGHT_OF_ALLELES[objective], rng)
@@ -152,14 +153,6 @@ def core_set(
         f"Core set of {count:,} from {collection.title}, chosen to {_AIMS[objective]}"
         f"{spread if len(names) > 1 else ''}.",
     )
-
-
-def _collection_and_distances(source: Analysis | Collection) -> tuple[Collection, Distances]:
-    if isinstance(source, Analysis):
-        return source.collection, source.distances
-    distances = distance(collection := as_collection(source))
-    distances.require_defined("A core set")
-    return collection, distances
 
 
 def _must_keep(source: object, ids: pd.Index, keep: Iterable[object]) -> NDArray[np.bool_]:

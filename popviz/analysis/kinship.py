@@ -1,7 +1,6 @@
 """How closely each two samples are related, for mixed models."""
 
-from collections.abc import Iterator
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -9,15 +8,15 @@ from numpy.typing import NDArray
 from scipy.linalg.blas import ssyrk
 
 from popviz.analysis import Analysis
-from popviz.collection import Collection, Genotypes, as_collection, packing
-from popviz.collection.tally import tally
+from popviz.collection import Collection, Genotypes, as_collection
+from popviz.collection.shares import Shares
 from popviz.errors import InputError, check_choice
 from popviz.runtime.memory import require_memory
 from popviz.runtime.progress import progress
 from popviz.runtime.threads import spans
+from popviz.stats.arguments import as_distances
 from popviz.stats.cluster.tree import TreeMethod
 from popviz.stats.cluster.tree import tree as build_tree
-from popviz.stats.distance import distance
 from popviz.stats.popgen.diversity import usual_ploidy
 from popviz.stats.popgen.duplicates import shared_allele_distances
 
@@ -50,7 +49,7 @@ def kinship(
     """
     check_choice("method", method, get_args(KinshipMethod))
     analysis = source if isinstance(source, Analysis) else None
-    collection = analysis.collection if analysis else as_collection(source)
+    collection = as_collection(source)
     known, n = analysis.distances if analysis else None, len(collection)
     require_memory(16 * n * n, f"The kinship of {n:,} samples", "Work on a subset.")
     if method == "vanraden":
@@ -63,7 +62,7 @@ def kinship(
         np.subtract(1, values, out=values)
     else:
         built = analysis.trees.get(tree) if analysis else None
-        built = built or build_tree(known or distance(collection), tree)
+        built = built or build_tree(as_distances(source), tree)
         values = np.asarray(built.cophenetic())
         values /= -(values.max() or 1)
         values += 1
@@ -76,26 +75,13 @@ def _vanraden(genotypes: Genotypes) -> NDArray[np.float64]:
     n = genotypes.n_samples
     upper, variance = np.zeros((n, n), np.float32, order="F"), 0.0
     for loci in progress(spans(genotypes.n_loci, _LOCI_A_BLOCK), "Kinship"):
-        block = genotypes.take_loci(loci)
-        frequencies = np.nan_to_num(tally(block).frequencies()[0])
-        variance += (frequencies * (1 - frequencies)).sum()
-        for shares, means, weight in _shares(block, frequencies.astype(np.float32)):
-            centred = shares - means[:, None]
-            np.copyto(centred, 0, where=np.isnan(centred))
-            upper = ssyrk(weight, centred.T, 1.0, upper, overwrite_c=True)
+        for shares in Shares.of(genotypes.take_loci(loci), rare=None):
+            alleles_a_row, p = 2 if shares.n_alleles is None else 1, shares.frequencies
+            variance += alleles_a_row * float((p * (1 - p)).sum(dtype=float))
+            upper = ssyrk(alleles_a_row, shares.deviations.T, 1.0, upper, overwrite_c=True)
     if variance < 1e-9:
         raise InputError("VanRaden's kinship needs a locus that varies, and there is none.")
     values = np.add(upper, upper.T, dtype=float)
     np.fill_diagonal(values, upper.diagonal())
     values *= usual_ploidy(genotypes) / variance
     return values
-
-
-def _shares(block: Genotypes, frequencies: NDArray[np.float32]) -> Iterator[tuple[Any, Any, int]]:
-    """Alleles x samples shares, their means, and how many alleles each row stands for."""
-    if len(block.packed):
-        values = np.array([0, 0.5, 1, np.nan], np.float32)
-        second = frequencies[block.offsets[:-1][block.is_packed] + 1]
-        yield packing.unpack(block.packed, block.n_samples, values), second, 2
-    if len(block.general):
-        yield block.general_shares(), frequencies[np.repeat(~block.is_packed, block.n_alleles)], 1

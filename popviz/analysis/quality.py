@@ -8,7 +8,7 @@ from html import escape
 
 import pandas as pd
 
-from popviz.collection import Collection, as_collection
+from popviz.collection import Collection, CollectionLike, as_collection
 from popviz.collection.call_rates import locus_quality, sample_quality
 from popviz.collection.tally import tally
 from popviz.stats.popgen.duplicates import Duplicates, duplicates
@@ -71,7 +71,7 @@ class Quality:
         return f'<p class="tex2jax_ignore mathjax_ignore"><b>{title}</b><br>{body}</p>'
 
 
-def quality(collection: Collection) -> Quality:
+def quality(collection: CollectionLike) -> Quality:
     """Missing calls, allele frequencies, heterozygosity and likely duplicates.
 
     The minor allele frequency (`maf`) is 1 - the frequency of the commonest allele, however many

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from html import escape
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from popviz.collection import packing
 from popviz.collection.distances import Distances
 from popviz.collection.genotypes import BLOCK_CELLS, Genotypes
-from popviz.collection.ids import as_ids, positions_of
+from popviz.collection.ids import as_ids, chosen_loci, chosen_samples
 from popviz.collection.report import Report
 from popviz.errors import InputError, check_choice
 from popviz.runtime.threads import spans
@@ -137,8 +137,9 @@ class Collection:
         distances = Distances.from_matrix(matrix, ids)
         n, none = len(distances), pd.Index([], dtype="str", name="locus")
         genotypes = Genotypes.from_packed(np.empty((0, packing.row_bytes(n)), np.uint8), n)
-        tables = pd.DataFrame(index=distances.ids), pd.DataFrame(index=none)
-        return cls(genotypes, "distances", *tables, none, given_distances=distances)
+        passport = pd.DataFrame(distances.passport, index=distances.ids)
+        loci = pd.DataFrame(index=none)
+        return cls(genotypes, "distances", passport, loci, none, given_distances=distances)
 
     def require_genotypes(self, job: str) -> Genotypes:
         """The genotypes, or an `InputError` when the collection has only distances."""
@@ -171,21 +172,29 @@ class Collection:
 
     def column_or_labels(self, groups: Any) -> Any:
         """The passport column that `groups` names; anything but a name is handed back."""
-        if not isinstance(groups, str):
-            return groups
-        check_choice("passport column", groups, self._passport.columns)
-        return self._passport[groups]
+        return as_labels(groups, self)
 
     def with_passport(self, passport: pd.DataFrame) -> Collection:
         """Replace the passport with a table indexed by sample id; absent samples get blanks."""
         table = passport.set_axis(as_ids(passport.index)).rename(columns=str)
         return replace(self, _passport=table.reindex(self.ids))
 
-    def subset(self, ids: Iterable[object]) -> Collection:
-        """The given samples, in the given order. An unknown id is an error."""
-        chosen = positions_of(as_ids(ids), self.ids)
-        if not len(chosen):
-            raise InputError("subset() got no ids; give at least one.")
+    def subset(
+        self, ids: Iterable[object] | None = None, *, loci: Iterable[object] | None = None
+    ) -> Collection:
+        """Some of the samples, of the loci, or of both, each chosen by name or by a mask.
+
+        Samples come in the order of `ids`; loci keep their order. An unknown name is an error.
+
+        >>> col = Collection.from_dosages([[0, 1, 2], [2, -1, 0]])
+        >>> col.subset(col.ids != "S1", loci=["L1", "L3"])
+        <Collection: 1 samples x 2 SNPs>
+        """
+        if loci is not None:
+            self.require_genotypes("Choosing loci")
+            fewer = self.take_loci(chosen_loci(loci, self.loci))
+            return fewer if ids is None else fewer.subset(ids)
+        chosen = chosen_samples(() if ids is None else ids, self.ids)
         given = self.given_distances
         return replace(
             self,
@@ -250,15 +259,42 @@ class Collection:
         )
 
 
+class Analysed(Protocol):
+    """What the layers below `Analysis` know of it."""
+
+    @property
+    def collection(self) -> Collection: ...
+    @property
+    def distances(self) -> Distances: ...
+
+
+CollectionLike = Collection | Analysed | Distances
+
+
 def as_collection(data: object) -> Collection:
-    """`data` if it is a collection, one that holds it if it is distances, else an error."""
-    if isinstance(data, Collection):
-        return data
+    """The collection itself, an analysis's collection, or one that holds the given distances."""
     if isinstance(data, Distances):
         return Collection.from_distances(data)
+    if isinstance(collection := getattr(data, "collection", data), Collection):
+        return collection
     raise InputError(
-        f"Expected a Collection, got {type(data).__name__}. Load the data with popviz.read(...)."
+        f"Expected a Collection or an Analysis, got {type(data).__name__}. "
+        "Load the data with popviz.read(...)."
     )
+
+
+def as_labels(groups: Any, data: object) -> Any:
+    """The column of `data`'s passport that `groups` names; anything but a name is handed back."""
+    if not isinstance(groups, str):
+        return groups
+    known = isinstance(data, Collection | Distances) or hasattr(data, "collection")
+    if not known or (passport := as_collection(data).passport).columns.empty:
+        raise InputError(
+            f"There is no passport to look up the column {groups!r} in. Pass a Collection or an "
+            "Analysis that has one, or a label for each sample."
+        )
+    check_choice("passport column", groups, passport.columns)
+    return passport[groups]
 
 
 def _numbered(prefix: str, count: int) -> pd.Index:

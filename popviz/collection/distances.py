@@ -27,6 +27,8 @@ class Distances:
     """The upper triangle row by row, as SciPy stores it."""
     ids: pd.Index
     metric: str
+    passport: pd.DataFrame | None = None
+    """That of the collection measured, so that groups can be named by a column."""
 
     def __post_init__(self) -> None:
         self.condensed.flags.writeable = False
@@ -39,7 +41,10 @@ class Distances:
 
         from popviz.collection.ids import as_ids
 
-        matrix = getattr(matrix, "given_distances", None) or matrix
+        # A collection of ready distances, or an analysis, holds them.
+        for held in ("given_distances", "distances"):
+            if isinstance(inside := getattr(matrix, held, None), Distances):
+                return inside
         if isinstance(matrix, Distances):
             return matrix
         if hasattr(matrix, "genotypes"):
@@ -103,7 +108,7 @@ class Distances:
             one, rest = samples[i], samples[i + 1 :]
             pairs = starts[np.minimum(one, rest)] + np.maximum(one, rest)
             condensed[start + i + 1 : start + n] = self.condensed[pairs]
-        return Distances(condensed, self.ids[samples], self.metric)
+        return Distances(condensed, self.ids[samples], self.metric, self.passport)
 
     def pairs(self, where: NDArray[np.bool_]) -> NDArray[np.int64]:
         """The positions (i < j) of the pairs at which a condensed mask is true: pairs x 2."""

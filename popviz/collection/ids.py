@@ -30,6 +30,45 @@ def positions_of(wanted: pd.Index, ids: pd.Index) -> NDArray[np.intp]:
     return np.asarray(positions)
 
 
+def chosen_samples(wanted: Iterable[object], ids: pd.Index) -> NDArray[np.intp]:
+    """The positions of the samples that a list of ids or a mask picks."""
+    mask, names = _mask_or_names(wanted, ids, "samples")
+    chosen = positions_of(as_ids(names), ids) if mask is None else np.flatnonzero(mask)
+    if not len(chosen):
+        raise InputError("subset() got no ids, or a mask that is nowhere true; pick at least one.")
+    return chosen
+
+
+def chosen_loci(wanted: Iterable[object], loci: pd.Index) -> NDArray[np.bool_]:
+    """A mask of the loci that a list of names or a mask picks. Loci may share a name."""
+    mask, names = _mask_or_names(wanted, loci, "loci")
+    if len(unknown := names.difference(loci)):
+        raise InputError(f"No locus is named {name_some(unknown)}. The first is {loci[0]!r}.")
+    mask = loci.isin(names) if mask is None else mask
+    if not mask.any():
+        raise InputError("subset() got no loci, or a mask that is nowhere true; pick at least one.")
+    return mask
+
+
+def _mask_or_names(
+    wanted: Any, names: pd.Index, what: str
+) -> tuple[NDArray[np.bool_] | None, pd.Index]:
+    """A mask goes by position or, as a Series indexed by name, by name; a blank in it is false."""
+    several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+    values = pd.Series(list(wanted) if several else [wanted], dtype=object)
+    if pd.api.types.infer_dtype(values) != "boolean":
+        return None, pd.Index([str(value) for value in values], dtype="str")
+    mask = values.to_numpy(bool, na_value=False)
+    if isinstance(wanted, pd.Series) and is_keyed_by_id(wanted) and not wanted.index.equals(names):
+        keys = wanted.index.astype("str")
+        if not keys.isin(names).any():
+            raise InputError(f"The mask's index ({name_some(keys, 3)}) names none of the {what}.")
+        mask = names.isin(keys[mask])
+    if len(mask) != len(names):
+        raise InputError(f"The mask has {len(mask):,} values for {len(names):,} {what}.")
+    return mask, names[:0]
+
+
 def is_keyed_by_id(labels: Any) -> bool:
     """Whether labels say which sample each belongs to: a dict, or a Series indexed by text."""
     if isinstance(labels, pd.Series):

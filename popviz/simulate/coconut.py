@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from popviz.collection import Collection
+from popviz.errors import check_seed
 from popviz.simulate.alleles import Frequencies, draw_calls, drift, ssr_frequencies
 from popviz.simulate.assemble import ssr_collection
 
@@ -76,7 +77,7 @@ def coconut(seed: int = 0) -> Collection:
     >>> int((coconut().passport["type"] == "dwarf").sum())
     43
     """
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(check_seed(seed))
     stands = pd.DataFrame(_STANDS)
     palms = stands.loc[stands.index.repeat(stands["size"])]
     n, stand = len(palms), palms.index.to_numpy()

@@ -4,30 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from popviz.collection import Collection
-from popviz.errors import InputError
+from popviz.collection import Collection, CollectionLike, as_collection
+from popviz.errors import InputError, check_between, check_counts
 
 _ANCESTRY = "ancestry from "
-
-
-def check_counts(least: int = 1, **counts: object) -> None:
-    """Raise an `InputError` unless each argument is a whole number from `least` up."""
-    for argument, value in counts.items():
-        if not isinstance(value, Integral) or int(value) < least:
-            raise InputError(f"{argument} must be a whole number from {least} up, not {value!r}.")
-
-
-def check_between(low: float, high: float, **values: object) -> None:
-    """Raise an `InputError` unless each argument is a number from `low` to `high`."""
-    for argument, value in values.items():
-        if not isinstance(value, Real) or not low <= float(value) <= high:
-            raise InputError(f"{argument} must lie between {low:g} and {high:g}, not {value!r}.")
 
 
 def group_sizes(n_samples: int, n_groups: int, sizes: Sequence[int] | None) -> NDArray[np.int64]:
@@ -90,7 +75,7 @@ class Design:
         return collection.with_passport(passport)
 
 
-def true_q(collection: Collection) -> pd.DataFrame:
+def true_q(collection: CollectionLike) -> pd.DataFrame:
     """The ancestry that each sample was drawn with: samples x populations, rows summing to 1.
 
     Bred collections (`island`, `stepping_stone`) and `coconut` record membership only, so their
@@ -100,6 +85,7 @@ def true_q(collection: Collection) -> pd.DataFrame:
     >>> true_q(ssr_panel(sizes=[2, 1])).to_numpy().tolist()
     [[1.0, 0.0], [1.0, 0.0], [0.0, 1.0]]
     """
+    collection = as_collection(collection)
     passport = collection.passport
     if not collection.simulated or "population" not in passport:
         raise InputError("Only a collection from popviz.simulate has a known true ancestry.")

@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from popviz.collection import Collection, as_collection
-from popviz.errors import InputError
-from popviz.simulate.design import check_between, check_counts
+from popviz.collection import CollectionLike, as_collection
+from popviz.errors import InputError, check_between, check_counts
 from popviz.simulate.runner import study
 from popviz.simulate.scoring import VERDICT, score
 from popviz.simulate.template import Template
@@ -80,10 +79,10 @@ class Power:
 
 
 def power(
-    collection: Collection,
+    collection: CollectionLike,
     *,
     n_groups: int = 3,
-    fst: Iterable[float] | None = None,
+    fst: float | Iterable[float] | None = None,
     replicates: int = 10,
     tolerance: float = 0.1,
     **options: Any,
@@ -97,7 +96,7 @@ def power(
     Parameters
     ----------
     fst
-        The values to try; by default eight, from near the limit that theory sets for this size.
+        One or more values; by default eight, from near the limit that theory sets for this size.
     tolerance
         The share of samples that may be misclassified in groups that count as found.
     options
@@ -109,7 +108,7 @@ def power(
     if len(collection) < 3 * n_groups:
         raise InputError(f"{len(collection)} samples are too few for {n_groups} groups of 3.")
     template = Template.of(collection)
-    levels = _levels(template, n_groups) if fst is None else list(np.ravel([*fst]).tolist())
+    levels = _levels(template, n_groups) if fst is None else _listed(fst)
     for level in levels:
         check_between(0, 0.99, fst=level)
     table = study(
@@ -120,6 +119,13 @@ def power(
         **options,
     )
     return Power(table, collection.title, n_groups, tolerance)
+
+
+def _listed(fst: Any) -> list[float]:
+    several = isinstance(fst, Iterable) and not isinstance(fst, str)
+    if not (levels := list(np.ravel([*fst] if several else fst).tolist())):
+        raise InputError("fst= needs at least one value to try, such as 0.05.")
+    return levels
 
 
 def _levels(template: Template, n_groups: int) -> list[float]:

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popviz.collection import Collection
-from popviz.errors import InputError
+from popviz.errors import InputError, check_between, check_counts, check_seed
 from popviz.runtime.progress import progress
 from popviz.simulate.alleles import draw_calls
 from popviz.simulate.assemble import require_room, ssr_collection
 from popviz.simulate.coconut import pooled_frequencies
-from popviz.simulate.design import Design, check_between, check_counts, group_sizes
+from popviz.simulate.design import Design, group_sizes
 
 MODELS = ("island", "stepping stone")
 ALLELE_STATES = 50
@@ -85,7 +85,7 @@ def island(
     check_between(0, living.min(), migrants=migrants)
     require_room(n_loci * (80.0 * living.sum() + 1000 * len(living)))
 
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(check_seed(seed))
     design = Design.draw(rng, sampled, clones=clones)
     coconut = pooled_frequencies()
     founding = coconut[None, np.arange(n_loci) % len(coconut)]

@@ -14,7 +14,7 @@ from popviz.errors import InputError, check_choice
 from popviz.simulate.forward import MODELS, island, stepping_stone
 from popviz.simulate.runner import study
 from popviz.simulate.scoring import VERDICT, score
-from popviz.simulate.shipped import Finding, findings_table, table_path
+from popviz.simulate.study_tables import Finding, findings_table, table_path
 from popviz.stats.popgen.fst import fst
 
 FST_EDGES = (0.0, 0.03, 0.05, 0.08, 0.1, 0.15, 0.2, 0.25, 0.3, 0.45)

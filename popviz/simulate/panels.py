@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from popviz.collection import Collection, Genotypes
+from popviz.errors import check_between, check_counts, check_seed
 from popviz.simulate.alleles import Frequencies, draw_calls, drift, ssr_frequencies
 from popviz.simulate.assemble import require_room, ssr_collection
-from popviz.simulate.design import Design, check_between, check_counts, group_sizes
+from popviz.simulate.design import Design, group_sizes
 from popviz.simulate.haplotypes import draw_packed
 
 _MAIZE_MEGABASES = np.array([307, 244, 236, 247, 224, 174, 182, 181, 160, 151])
@@ -55,7 +56,7 @@ def snp_panel(
     _check(n_loci, fst, inbreeding, missing)
     check_between(0, 10_000, linkage=linkage)
     require_room(n_loci * (counts.sum() / 4 + 100 * len(counts) + 200))
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(check_seed(seed))
     design = Design.draw(rng, counts, admixed, clones)
     ends = np.cumsum(_MAIZE_MEGABASES) * 10**6
     along = ((np.arange(n_loci) + 0.5) * ends[-1] / n_loci).astype(np.int64)
@@ -105,7 +106,7 @@ def ssr_panel(
     _check(n_loci, fst, inbreeding, missing)
     check_counts(ploidy=ploidy)
     require_room(n_loci * (40.0 * ploidy * counts.sum() + 1000 * len(counts)))
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(check_seed(seed))
     design = Design.draw(rng, counts, admixed, clones)
     frequencies = diverge(rng, ssr_frequencies(rng, n_loci), fst, len(counts))
     calls = draw_calls(rng, design.q, frequencies, inbreeding, ploidy)[:, design.source]

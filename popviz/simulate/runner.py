@@ -14,10 +14,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from popviz.errors import InputError
+from popviz.errors import InputError, check_counts, check_seed
 from popviz.runtime.atomic import atomic_path
 from popviz.runtime.jobs import finished_jobs
-from popviz.simulate.design import check_counts
 from popviz.simulate.fingerprint import fingerprint
 from popviz.simulate.scoring import score
 
@@ -67,7 +66,7 @@ def study(
     0       5          1     5
     """
     check_counts(replicates=replicates)
-    check_counts(0, seed=seed)
+    check_seed(seed)
     listed = _listed(scenarios)
     jobs = [
         (scenario, number, _seed(seed, scenario, number))

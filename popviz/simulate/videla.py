@@ -12,7 +12,7 @@ from popviz.collection import Collection
 from popviz.simulate.panels import snp_panel
 from popviz.simulate.runner import study
 from popviz.simulate.scoring import VERDICT, score
-from popviz.simulate.shipped import Finding, findings_table, table_path
+from popviz.simulate.study_tables import Finding, findings_table, table_path
 
 METHODS = {"upgma": "UPGMA", "kmeans": "k-means", "admixture": "sNMF"}
 CRITERIA = ("calinski_harabasz", "connectivity", "dunn", "silhouette")

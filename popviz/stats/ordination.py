@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from popviz.errors import InputError
+from popviz.collection import CollectionLike
+from popviz.errors import InputError, check_seed
 from popviz.runtime.progress import waiting
-from popviz.stats.distance import Distances
+from popviz.stats.arguments import as_distances
 from popviz.stats.distance.geometry import Geometry
 
 
@@ -29,13 +30,13 @@ class Ordination:
         return f"<Ordination of {len(self.coordinates):,} samples: {shares}>"
 
 
-def pcoa(distances: Distances | Any, axes: int = 10) -> Ordination:
+def pcoa(distances: CollectionLike | ArrayLike, axes: int = 10) -> Ordination:
     """Principal coordinates analysis (Gower 1966). An axis that explains nothing is all 0.
 
     >>> pcoa([[0, 1, 3], [1, 0, 2], [3, 2, 0]]).coordinates["PCo1"].round(2).tolist()
     [-1.33, -0.33, 1.67]
     """
-    distances = Distances.from_matrix(distances)
+    distances = as_distances(distances)
     if len(distances) < 2 or axes < 1:
         raise InputError("PCoA needs at least 2 samples and 1 axis.")
     distances.require_defined("PCoA")
@@ -48,7 +49,9 @@ def pcoa(distances: Distances | Any, axes: int = 10) -> Ordination:
     )
 
 
-def tsne(distances: Distances | Any, *, perplexity: float = 30, seed: int = 0) -> pd.DataFrame:
+def tsne(
+    distances: CollectionLike | ArrayLike, *, perplexity: float = 30, seed: int = 0
+) -> pd.DataFrame:
     """A two-dimensional t-SNE map (van der Maaten and Hinton 2008), started from the PCoA.
 
     It keeps neighbours together; the gaps between its clumps mean little. In small collections
@@ -56,15 +59,15 @@ def tsne(distances: Distances | Any, *, perplexity: float = 30, seed: int = 0) -
     """
     from sklearn.manifold import TSNE
 
-    distances = Distances.from_matrix(distances)
+    distances = as_distances(distances)
     if len(distances) < 4 or perplexity <= 0:
         raise InputError("t-SNE needs at least 4 samples and a perplexity above 0.")
     distances.require_defined("t-SNE")
     start = np.asarray(pcoa(distances, axes=2))
     start = 1e-4 * start / (start[:, 0].std() or 1)
-    start += np.random.default_rng(seed).normal(0, 1e-6, start.shape)
+    start += np.random.default_rng(check_seed(seed)).normal(0, 1e-6, start.shape)
     perplexity = min(perplexity, (len(distances) - 1) / 3)
-    model = TSNE(metric="precomputed", init=start, perplexity=perplexity, random_state=seed)
+    model = TSNE(metric="precomputed", init=start, perplexity=perplexity, random_state=seed % 2**32)
     with waiting("t-SNE"):
         points = model.fit_transform(np.asarray(distances, dtype=np.float32))
     return pd.DataFrame(points.astype(float), distances.ids, ["tSNE1", "tSNE2"])

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from popviz.collection import Collection, Genotypes, packing
+from popviz.collection import Collection, Genotypes
+from popviz.collection.shares import Shares
 from popviz.runtime.progress import progress
 from popviz.runtime.threads import spans
 from popviz.verdict import effort, thresholds
@@ -44,28 +45,14 @@ def standardised(genotypes: Genotypes, samples: Positions, unlink: bool) -> Iter
     Drift moves every allele alike on this scale. The rarest are held back, as they mark families.
     With `unlink`, neighbouring SNPs are made less correlated.
     """
-    n = len(samples)
-    rare = 2 / n
-    members = np.isin(np.arange(genotypes.n_samples), samples)
-    for loci in spans(len(genotypes.packed), effort.LOCI_A_BLOCK):
-        packed = genotypes.packed[loci]
-        counts = packing.genotype_counts(packed, members)
-        typed = counts.sum(axis=1)
-        p = (counts @ [0, 0.5, 1] / np.maximum(1, typed))[:, None].astype(np.float32)
-        dosages = packing.dosages(packed, genotypes.n_samples)
-        if n < genotypes.n_samples:
-            dosages = dosages.take(samples, axis=1)
-        rows = np.subtract(dosages, 2 * p, dtype=np.float32)
-        rows *= np.sqrt(1 / (p + rare) + 1 / (1 - p + rare)) / 2
-        if (typed < n).any():
-            rows *= dosages >= 0
-        yield _unlinked(rows) if unlink else rows
+    rare, packed = 2 / len(samples), np.flatnonzero(genotypes.is_packed)
+    some = samples if len(samples) < genotypes.n_samples else None
+    for loci in spans(len(packed), effort.LOCI_A_BLOCK):
+        (shares,) = Shares.of(genotypes.take_loci(packed[loci]), rare, some)
+        yield _unlinked(shares.deviations) if unlink else shares.deviations
     for block in genotypes.take_loci(~genotypes.is_packed).blocks():
-        shares = block.general_shares()[:, samples]
-        called = ~np.isnan(shares)
-        shares[~called] = 0
-        p = (shares.sum(axis=1) / np.maximum(1, called.sum(axis=1)))[:, None].astype(np.float32)
-        yield (shares - p) * called / np.sqrt(p + rare)
+        (shares,) = Shares.of(block, rare, samples)
+        yield shares.deviations
 
 
 def _unlinked(rows: Matrix) -> Matrix:

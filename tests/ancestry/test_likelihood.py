@@ -3,8 +3,8 @@ import pytest
 
 import popviz as pv
 from benchmarks.accuracy.models import mixtures
-from popviz.stats.ancestry.filtering import absorb, assign, recount
 from popviz.stats.ancestry.likelihood import Likelihood
+from popviz.stats.ancestry.likelihood_kernels import absorb, assign, recount
 
 
 @pytest.mark.parametrize("admixed", [0, 0.3, 1])

@@ -9,11 +9,11 @@ from scipy.optimize import minimize, nnls
 
 import popviz as pv
 from popviz.collection import MISSING, Genotypes
+from popviz.collection.shares import Shares
 from popviz.simulate import snp_panel, ssr_panel, true_q
 from popviz.stats.ancestry.holdout import Holdout
-from popviz.stats.ancestry.placing import place
 from popviz.stats.ancestry.relationship import sum_products
-from popviz.stats.ancestry.shares import Shares
+from popviz.stats.ancestry.simplex_kernels import place
 
 PANEL = {"n_samples": 300, "n_loci": 8000, "n_groups": 3, "fst": 0.05, "seed": 11}
 

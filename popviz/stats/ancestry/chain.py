@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from popviz.collection import Genotypes
 from popviz.runtime.threads import spans
 from popviz.stats.ancestry import gibbs
-from popviz.stats.ancestry.gather import q_frame
+from popviz.stats.ancestry.combine_runs import q_frame
 from popviz.stats.ancestry.results import AncestryFit
 
 _TRACE_POINTS = 1000

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popviz.collection import Genotypes
+from popviz.collection.shares import Floats, Shares
 from popviz.runtime.progress import progress
 from popviz.runtime.threads import in_threads, spans
 from popviz.stats.ancestry.relationship import overlap_loci
-from popviz.stats.ancestry.shares import Floats, Shares
 from popviz.stats.cluster.align import Memberships
 
 _FOLDS = 10

@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from popviz.collection import Collection
+from popviz.collection import CollectionLike, as_collection
 from popviz.collection.ids import as_ids
 from popviz.errors import InputError, name_some
 from popviz.readers.ancestry_formats import Run, holds_ancestry, read_runs
 from popviz.readers.source import Source
 from popviz.runtime.progress import progress
-from popviz.stats.ancestry.gather import gather, q_frame
+from popviz.stats.ancestry.combine_runs import gather, q_frame
+from popviz.stats.ancestry.match_rows import find_rows
 from popviz.stats.ancestry.results import AncestryFit, AncestryRuns
-from popviz.stats.ancestry.rows import find_rows
 
 PathLike = str | os.PathLike[str]
 
 
 def read_ancestry(
-    paths: PathLike | Iterable[PathLike], ids: Collection | Iterable[object] | None = None
+    paths: PathLike | Iterable[PathLike], ids: CollectionLike | Iterable[object] | None = None
 ) -> AncestryRuns:
     """Read STRUCTURE results, ADMIXTURE .Q, fastSTRUCTURE .meanQ, CLUMPP files or tables of Q.
 
@@ -54,7 +54,7 @@ def read_ancestry(
     index = labels if first.labels else pd.RangeIndex(1, len(first.q) + 1, name="row")
     rows, notes = np.arange(len(index)), list[str]()
     if ids is not None:
-        wanted = as_ids(ids.ids if isinstance(ids, Collection) else ids).rename("id")
+        wanted = as_ids(ids if isinstance(ids, Iterable) else as_collection(ids).ids).rename("id")
         rows, notes = find_rows(index, wanted, first_source.name, rename=True)
         index = wanted
     fits = []

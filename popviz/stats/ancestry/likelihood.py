@@ -13,11 +13,11 @@ import numpy as np
 from scipy.special import softmax
 
 from popviz.collection import Genotypes
+from popviz.collection.shares import RARE
 from popviz.stats.ancestry.chain import slotted
-from popviz.stats.ancestry.filtering import absorb, assign, recount
 from popviz.stats.ancestry.gibbs import Calls, Doubles, Floats, Slots
+from popviz.stats.ancestry.likelihood_kernels import absorb, assign, recount
 from popviz.stats.ancestry.relationship import Relationship
-from popviz.stats.ancestry.shares import RARE
 from popviz.stats.cluster.align import Memberships
 
 _ALPHAS = (0.25, 1.5)

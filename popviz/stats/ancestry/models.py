@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Integral
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, overload
 
-from popviz.collection import Collection, as_collection
-from popviz.errors import InputError, check_choice, name_some
+from popviz.collection import Collection, CollectionLike, as_collection
+from popviz.errors import InputError, check_choice, check_counts, check_seed, name_some
 from popviz.runtime.memory import require_memory
-from popviz.stats.ancestry.gather import gather, notes_on_blanks
+from popviz.stats.ancestry.combine_runs import gather, notes_on_blanks
 from popviz.stats.ancestry.results import AncestryFit, AncestryRuns
 from popviz.stats.ancestry.snmf import snmf_runs
 from popviz.stats.cluster.counts import group_counts
@@ -33,7 +32,7 @@ class ChainOptions(TypedDict, total=False):
 
 @overload
 def admixture(
-    collection: Collection,
+    collection: CollectionLike,
     k: int,
     *,
     model: ModelName = "snmf",
@@ -43,7 +42,7 @@ def admixture(
 ) -> AncestryFit: ...
 @overload
 def admixture(
-    collection: Collection,
+    collection: CollectionLike,
     k: int,
     *,
     model: ModelName = "snmf",
@@ -53,7 +52,7 @@ def admixture(
 ) -> AncestryRuns: ...
 @overload
 def admixture(
-    collection: Collection,
+    collection: CollectionLike,
     k: Iterable[int],
     *,
     model: ModelName = "snmf",
@@ -62,7 +61,7 @@ def admixture(
     **options: Unpack[ChainOptions],
 ) -> AncestryRuns: ...
 def admixture(
-    collection: Collection,
+    collection: CollectionLike,
     k: int | Iterable[int],
     *,
     model: ModelName = "snmf",
@@ -110,7 +109,8 @@ def admixture(
         check_choice("keyword", name, ChainOptions.__annotations__)
     ks, several = group_counts(k, len(collection)), isinstance(k, Iterable)
     count = (3 if several and model == "structure" else 1) if replicates is None else replicates
-    _check_at_least(replicates=(count, 1), seed=(seed, 0))
+    check_counts(replicates=count)
+    check_seed(seed)
     if model == "structure":
         seeds = [[seed, replicate, one] for one in ks for replicate in range(count)]
         runs = _structure_runs(collection, seeds, **options)
@@ -140,7 +140,9 @@ def _structure_runs(
     if ploidy is not None and not dominant:
         raise InputError("ploidy= is for dominant markers; other calls carry their own ploidy.")
     copies = genotypes.ploidy if not dominant else 2 if ploidy is None else ploidy
-    _check_at_least(burn_in=(burn_in, 0), iterations=(iterations, 8), ploidy=(copies, 1))
+    check_counts(0, burn_in=burn_in)
+    check_counts(8, iterations=iterations)
+    check_counts(ploidy=copies)
     calls = 2 * copies * genotypes.n_loci * len(collection)
     states = sum(24 * seed[-1] * (genotypes.offsets[-1] + 2 * len(collection)) for seed in seeds)
     require_memory(
@@ -153,9 +155,3 @@ def _structure_runs(
     fits = [replace(fit, simulated=collection.simulated) for fit in fits]
     blank = collection.ids[genotypes.typed_per_sample == 0]
     return gather("structure", fits, notes_on_blanks(blank) + convergence_notes(fits))
-
-
-def _check_at_least(**arguments: tuple[object, int]) -> None:
-    for name, (value, least) in arguments.items():
-        if not isinstance(value, Integral) or int(value) < least:
-            raise InputError(f"{name} must be a whole number from {least} up; got {value!r}.")

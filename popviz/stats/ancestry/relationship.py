@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy.linalg.blas import ssyrk
 
 from popviz.collection import Genotypes
+from popviz.collection.shares import Floats, Shares
 from popviz.runtime.progress import progress
 from popviz.runtime.threads import spans
-from popviz.stats.ancestry.shares import Floats, Shares
 from popviz.stats.distance.geometry import top_eigenpairs
 
 DENSE = 200

@@ -82,7 +82,7 @@ class AncestryRuns:
         Rows are found by id, also where STRUCTURE cut it to 11 characters. Runs from files with
         no ids are taken in order, if the counts agree.
         """
-        from popviz.stats.ancestry.rows import find_rows
+        from popviz.stats.ancestry.match_rows import find_rows
 
         wanted = as_ids(ids).rename("id")
         rows, notes = find_rows(self.ids, wanted, f"the {self.method} runs")

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from popviz.stats.ancestry.placing import place
 from popviz.stats.ancestry.relationship import Relationship
+from popviz.stats.ancestry.simplex_kernels import place
 from popviz.stats.ancestry.sparsity import Sparsity
 from popviz.stats.cluster.align import Memberships
 

@@ -7,8 +7,8 @@ import numpy as np
 from popviz.collection import Collection
 from popviz.runtime.memory import require_memory
 from popviz.runtime.threads import blas_threads_for, in_threads, thread_count
+from popviz.stats.ancestry.combine_runs import gather, notes_on_blanks, q_frame
 from popviz.stats.ancestry.factorise import factorise
-from popviz.stats.ancestry.gather import gather, notes_on_blanks, q_frame
 from popviz.stats.ancestry.holdout import Holdout
 from popviz.stats.ancestry.likelihood import Likelihood
 from popviz.stats.ancestry.relationship import DENSE, Relationship, overlap_loci, sum_products

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from popviz.collection import CollectionLike, as_labels
 from popviz.collection.ids import known_groups
-from popviz.errors import InputError
+from popviz.errors import InputError, check_counts, check_seed
 from popviz.runtime.jit import fast_kernel
 from popviz.runtime.threads import in_threads, spans
+from popviz.stats.arguments import as_distances
 from popviz.stats.distance import Distances
 
 
@@ -39,7 +41,7 @@ class Amova:
 
 
 def amova(
-    distances: Distances | Any,
+    distances: CollectionLike | ArrayLike,
     groups: Any,
     *,
     squared: bool | None = None,
@@ -50,6 +52,8 @@ def amova(
 
     Parameters
     ----------
+    groups
+        A label for each sample, or the name of a passport column.
     squared
         Whether the distances are squared already, as in poppr. A count or share of differences is:
         it sums over loci, as a squared Euclidean distance does. So by default every metric but
@@ -62,15 +66,17 @@ def amova(
     >>> round(amova(abs(points - points[:, None]), ["a", "a", "b", "b"]).phi_st, 2)
     0.99
     """
-    distances = Distances.from_matrix(distances)
+    check_seed(seed)
+    check_counts(0, permutations=permutations)
+    groups, distances = as_labels(groups, distances), as_distances(distances)
     squared = _counts_differences(distances) if squared is None else bool(squared)
     codes, names = known_groups(groups, distances.ids, "AMOVA")
     if (codes < 0).any():
         distances, codes = distances.take(np.flatnonzero(codes >= 0)), codes[codes >= 0]
     distances.require_defined("AMOVA")
     n, k, sizes = len(codes), len(names), np.bincount(codes)
-    if n == k or permutations < 0:
-        raise InputError("AMOVA needs a group of at least 2 samples, and permutations >= 0.")
+    if n == k:
+        raise InputError("AMOVA needs a group of at least 2 samples.")
     values, starts = distances.condensed, distances.row_starts
 
     def within_groups(*labellings: NDArray[np.intp]) -> NDArray[np.float64]:

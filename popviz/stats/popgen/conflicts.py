@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import bdtrc
 
-from popviz.collection import Collection, as_collection
+from popviz.collection import Collection, CollectionLike, as_collection
 from popviz.collection.ids import align_labels, group_codes
 from popviz.errors import InputError, check_choice
 from popviz.stats.distance import Distances, distance
@@ -26,7 +26,7 @@ _COLUMNS = [
 
 
 def passport_conflicts(
-    collection: Collection, groups: Any, column: str, *, distances: Distances | None = None
+    collection: CollectionLike, groups: Any, column: str, *, distances: Distances | None = None
 ) -> pd.DataFrame:
     """The samples that lie apart from their peers: the others with the same passport value.
 
@@ -41,7 +41,7 @@ def passport_conflicts(
     Parameters
     ----------
     groups
-        A label for each sample, or a samples x groups DataFrame of ancestry shares.
+        A label for each sample, a passport column's name, or a DataFrame of ancestry shares.
     column
         A passport column of categories, such as a country or a breed. Blanks are left out.
     distances
@@ -53,10 +53,11 @@ def passport_conflicts(
     `peers_in_group`, the value that the group holds most (`group_mostly`) and its `group_share`,
     the `neighbours_agreeing` with the passport, and the `reason` as a sentence.
     """
+    distances = distances or getattr(collection, "distances", None)
     collection = as_collection(collection)
     ids = collection.ids
     values, value_names = _categories(collection, column)
-    codes, names, shares = _groups(groups, ids)
+    codes, names, shares = _groups(collection.column_or_labels(groups), ids)
     known = (values >= 0) & (codes >= 0)
     counts = np.zeros((len(value_names), len(names)), int)
     np.add.at(counts, (values[known], codes[known]), 1)

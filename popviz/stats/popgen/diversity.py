@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from popviz.collection import Collection, Genotypes, as_collection
+from popviz.collection import CollectionLike, Genotypes, as_collection
 from popviz.collection.ids import group_codes
 from popviz.collection.tally import Floats, Tally, tallies
 from popviz.errors import InputError
@@ -16,7 +16,7 @@ _FEWEST_TO_RAREFY = 5
 
 
 def diversity(
-    collection: Collection, groups: Any = None, *, rarefy_to: int | None = None
+    collection: CollectionLike, groups: Any = None, *, rarefy_to: int | None = None
 ) -> pd.DataFrame:
     """A row for each group: its size and four measures of diversity.
 

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from popviz.collection import Collection, as_collection
+from popviz.collection import Collection, CollectionLike, as_collection
 from popviz.errors import InputError
 from popviz.runtime.progress import progress
 from popviz.runtime.threads import spans
 from popviz.stats.distance import Distances, distance
-from popviz.stats.popgen.matches import FEWEST_LOCI, LOWEST_ERROR, Evidence, Samples
+from popviz.stats.popgen.duplicate_evidence import FEWEST_LOCI, LOWEST_ERROR, Evidence, Samples
 
 SHARE_OF_TYPICAL = 1 / 8
 """The default limit, as a share of the typical distance. A plant and its selfed offspring lie
@@ -113,7 +113,7 @@ def _counted(count: int, noun: str) -> str:
 
 
 def duplicates(
-    collection: Collection,
+    collection: CollectionLike,
     *,
     max_distance: float | None = None,
     min_loci: int | None = None,
@@ -143,6 +143,7 @@ def duplicates(
     >>> duplicates(pv.Collection.from_dosages(dosages[[0, 1, 2, 1, 3]])).sets["ids"].tolist()
     [('S2', 'S4')]
     """
+    distances = distances or getattr(collection, "distances", None)
     collection = as_collection(collection)
     if max_distance is not None and not max_distance >= 0:
         raise InputError(f"max_distance={max_distance!r} must be 0 or more.")

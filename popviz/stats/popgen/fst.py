@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from popviz.collection import Collection, Genotypes, as_collection
+from popviz.collection import CollectionLike, Genotypes, as_collection
 from popviz.collection.ids import known_groups
 from popviz.collection.tally import Tally, tallies
 
@@ -39,7 +39,7 @@ class Fst:
         return pd.DataFrame(values, self._names, self._names)
 
 
-def fst(collection: Collection, groups: Any) -> Fst:
+def fst(collection: CollectionLike, groups: Any) -> Fst:
     """Fst from variance components summed over alleles and loci, for any ploidy.
 
     `groups` holds a label for each sample, or names a passport column. Samples with no label and

@@ -1,4 +1,4 @@
-"""Genotypes as allele shares (copies / ploidy), a block of loci at a time."""
+"""Genotypes as centred and scaled allele shares (copies / ploidy), a block of loci at a time."""
 
 from __future__ import annotations
 
@@ -31,23 +31,42 @@ class Shares:
     """The rows of each locus; None when all loci have two alleles and one row."""
 
     @classmethod
-    def of(cls, genotypes: Genotypes) -> Iterator[Shares]:
-        """The packed loci, then the others. Use it on a block of large data."""
+    def of(
+        cls,
+        genotypes: Genotypes,
+        rare: float | None = RARE,
+        samples: NDArray[np.intp] | None = None,
+    ) -> Iterator[Shares]:
+        """The packed loci, then the others, of all or some `samples`. Use it on a block of loci.
+
+        With `rare=None` the shares are only centred: every weight is 1.
+        """
+
+        def weigh(*alleles: Floats) -> Floats:
+            if rare is None:
+                return np.ones_like(alleles[0])
+            return np.sqrt(sum(1 / (one + rare) for one in alleles), dtype=np.float32)
+
         if len(genotypes.packed):
-            dosages = packing.dosages(genotypes.packed, genotypes.n_samples)
-            none, one, two = packing.genotype_counts(genotypes.packed).T[:, :, None]
+            dosages, members = packing.dosages(genotypes.packed, genotypes.n_samples), None
+            if samples is not None:
+                dosages = dosages.take(samples, axis=1)
+                members = np.isin(np.arange(genotypes.n_samples), samples)
+            none, one, two = packing.genotype_counts(genotypes.packed, members).T[:, :, None]
             second = ((one / 2 + two) / np.maximum(1, none + one + two)).astype(np.float32)
-            weights = np.sqrt(1 / (second + RARE) + 1 / (1 - second + RARE))
+            weights = weigh(second, 1 - second)
             deviations, typed = dosages - 2 * second, dosages >= 0
             deviations *= weights / 2
             if not typed.all():
                 deviations *= typed
             yield cls(deviations, second, weights, typed, None)
         if len(genotypes.general):
-            shares = genotypes.general_shares()
+            columns = slice(None) if samples is None else samples
+            shares = genotypes.general_shares()[:, columns]
             called = np.maximum(1, np.isfinite(shares).sum(axis=1, keepdims=True))
             frequencies = (np.nansum(shares, axis=1, keepdims=True) / called).astype(np.float32)
-            weights = 1 / np.sqrt(frequencies + RARE)
+            weights = weigh(frequencies)
             deviations = np.nan_to_num(shares - frequencies, copy=False) * weights
+            typed = genotypes.general[:, columns, 0] >= 0
             n_alleles = genotypes.n_alleles[~genotypes.is_packed]
-            yield cls(deviations, frequencies, weights, genotypes.general[:, :, 0] >= 0, n_alleles)
+            yield cls(deviations, frequencies, weights, typed, n_alleles)
