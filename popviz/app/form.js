@@ -8,7 +8,7 @@ const GREET = 3000
 
 const asBase64 = (blob) => new Promise((resolve, reject) => {
   const reader = new FileReader()
-  reader.onload = () => resolve(reader.result.slice(reader.result.lastIndexOf(",") + 1))
+  reader.onload = () => resolve(String(reader.result).split(",").at(-1))
   reader.onerror = () => reject(reader.error)
   reader.readAsDataURL(blob)
 })

@@ -13,7 +13,7 @@ function control({keyword, hint, choices}, answer = "") {
 }
 
 // `override(answers)` has the files read again. Returns what to call with each new status.
-function readingCard(form, fields, override) {
+export function readingCard(form, fields, override) {
   let shown
   form.onsubmit = (event) => {
     event.preventDefault()

@@ -12,7 +12,7 @@ from panel.custom import JSComponent
 from popviz.errors import InputError
 from popviz.views import payload
 from popviz.views.notebook import load_panel
-from popviz.views.page import Page, source
+from popviz.views.page import Page, modules, source
 from popviz.views.state import SETTINGS
 from popviz.views.view import View
 
@@ -26,7 +26,8 @@ class Bridge(JSComponent):
     """
 
     page = param.String()
-    _esm = source("js/loader.js") + source("js/bridge.js")
+    modules = param.String(payload.pack(modules()))
+    _esm = source("js/bridge.js")
 
     def __init__(self, view: View) -> None:
         load_panel()

@@ -1,6 +1,5 @@
 """Turn a view and its parts into the data that `js/page.js` puts on screen."""
 
-import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -28,8 +27,8 @@ class Page:
         """Everything needed to start: samples, settings and the drawings not left for later."""
         level = self.state.level
         return payload.pack(
-            self._content("")
-            | {
+            {
+                "drawings": self._draw(""),
                 "token": level.token,
                 "samples": payload.samples(level),
                 "settings": payload.settings(self.state, SETTINGS),
@@ -39,15 +38,7 @@ class Page:
 
     def part(self, path: str) -> str:
         """The drawing of one part, for the current settings."""
-        return payload.pack(self._content(path))
-
-    def _content(self, path: str) -> dict[str, Any]:
-        drawings = self._draw(path)
-        modules: dict[str, str] = {}
-        for script in ["page.js", *(drawing["script"] for drawing in drawings.values())]:
-            if script:
-                _add_module(script, modules)
-        return {"drawings": drawings, "modules": modules}
+        return payload.pack({"drawings": self._draw(path)})
 
     def _draw(self, path: str) -> dict[str, Any]:
         view = self._views[path]
@@ -86,8 +77,7 @@ def source(name: str) -> str:
     return (_FOLDER / name).read_text(encoding="utf-8")
 
 
-def _add_module(name: str, modules: dict[str, str]) -> None:
-    if name not in modules:
-        modules[name] = source(f"js/{name}")
-        for imported in re.findall(r'from "\./(\w+\.js)"', modules[name]):
-            _add_module(imported, modules)
+def modules() -> dict[str, str]:
+    """The text of every script, by the name that it is imported by, as in package.json."""
+    names = sorted(path.name for path in (_FOLDER / "js").glob("*.js"))
+    return {f"popviz/{name}": source(f"js/{name}") for name in names}

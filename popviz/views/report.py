@@ -1,13 +1,15 @@
 """A view as one HTML file: the same page as in a notebook, with nobody to talk to."""
 
+import json
 import os
+from base64 import b64encode
 from html import escape
 from pathlib import Path
 
 from bokeh.settings import settings
 
 from popviz.runtime.atomic import atomic_path
-from popviz.views.page import Page, source
+from popviz.views.page import Page, modules
 from popviz.views.view import View
 
 _TEMPLATE = """<!DOCTYPE html>
@@ -16,9 +18,10 @@ _TEMPLATE = """<!DOCTYPE html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data: blob:;
-  script-src 'unsafe-inline' 'unsafe-eval' blob:; style-src 'unsafe-inline'">
+  script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'">
 <link rel="icon" href="data:,">
 <title>{title}</title>
+<script type="importmap">{import_map}</script>
 <script>{bokeh}</script>
 </head>
 <body style="max-width: 1280px; margin: 8px auto; font: 13px/1.5 system-ui, sans-serif">
@@ -29,8 +32,9 @@ _TEMPLATE = """<!DOCTYPE html>
 </main>
 <footer style="padding: 8px 16px 24px; color: #1f2328">{methods}</footer>
 <script type="module">
-{loader}
-start(document.querySelector("main"), "{page}")
+import {{unpack}} from "popviz/bridge.js"
+import {{Page}} from "popviz/page.js"
+new Page(document.querySelector("main"), await unpack("{page}"))
 </script>
 </body>
 </html>
@@ -41,12 +45,16 @@ def to_html(view: View) -> str:
     """The whole page as text. Its title, verdict and methods can be read with scripts off."""
     analysis = view.state.analysis
     methods = analysis.methods_text
+    imports = {
+        name: f"data:text/javascript;base64,{b64encode(text.encode()).decode()}"
+        for name, text in modules().items()
+    }
     return _TEMPLATE.format(
         verdict=escape(analysis.verdict.text, quote=False) if analysis.verdict else "",
         methods=methods and f"<b>Methods.</b> {escape(methods, quote=False)}",
         title=escape(view.state.level.title),
         bokeh=(settings.bokehjs_path() / "js/bokeh.min.js").read_text(encoding="utf-8"),
-        loader=source("js/loader.js"),
+        import_map=json.dumps({"imports": imports}),
         page=Page(view.alone(controls=True), complete=True).whole(),
     )
 

@@ -1,13 +1,14 @@
 // A bar for each sample: a row for each K and a panel for each method, all in one order.
 
-import {count, fillMenu} from "./dom.js"
-import {alongSamples, runs, seen, show, stack, strip} from "./raster.js"
-import {rowLabels, rowsOf} from "./rows.js"
-import {sectionLabels} from "./sections.js"
+import {count, fillMenu} from "popviz/dom.js"
+import {alongSamples, runs, seen, show, stack, strip} from "popviz/raster.js"
+import {rowLabels, rowsOf} from "popviz/rows.js"
+import {sectionLabels} from "popviz/sections.js"
 
 const STRIP = 10
 const GAP = 4
 
+/** @param {Context} context */
 export default function ({store, el, data, figures, on}) {
   const panels = Object.keys(figures).sort().map((name) => figures[name])
   const menu = el.querySelector("[data-order]")

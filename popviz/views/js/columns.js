@@ -14,6 +14,7 @@ function rankOf(values) {
   return ranks.get(values)
 }
 
+/** @param {Store} store */
 export function tableColumns(store) {
   const partition = store.partition()
   const {labels, largest, colours} = partition

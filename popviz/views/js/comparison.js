@@ -1,11 +1,12 @@
 // The same points coloured by two methods, with the confusion matrix between them.
 
-import {accessions, count, fillMenu, h, inkOn} from "./dom.js"
-import {points} from "./points.js"
+import {accessions, count, fillMenu, h, inkOn} from "popviz/dom.js"
+import {points} from "popviz/points.js"
 
 // Pixels that the matrix may take across.
 const ROOM = 400
 
+/** @param {Context} context */
 export default function ({store, el, data, figures, on}) {
   const [menu, matrix, status] = ["select", ".matrix", "[role=status]"].map((s) => el.querySelector(s))
   const [leftSide, rightSide] = el.querySelectorAll("[data-side]")

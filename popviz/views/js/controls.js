@@ -1,7 +1,8 @@
 // The method picker, the K slider and the passport menu.
 
-import {fillMenu, h} from "./dom.js"
+import {fillMenu, h} from "popviz/dom.js"
 
+/** @param {Context} context */
 export default function ({store, el, on}) {
   const name = `method-${Math.random()}`
   const radios = store.methods.map(({key}) =>

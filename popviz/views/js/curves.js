@@ -1,8 +1,8 @@
 // Support and indices against K. The band marks the current K, a ring the best and a diamond a level
 // of the verdict; a click sets K.
 
-import {h} from "./dom.js"
-import {extent, padded} from "./points.js"
+import {h} from "popviz/dom.js"
+import {extent, padded} from "popviz/points.js"
 
 const DASHES = [[7, 3], [2, 2], [], [8, 2, 2, 2], [3, 6], [14, 3]]
 
@@ -19,6 +19,7 @@ function band(figure, k) {
   return x >= left && x <= right ? [{left: x, top, className: "band", style: {height: `${height}px`}}] : []
 }
 
+/** @param {Store} store */
 function drawSupport(figure, {k: ks, value: values, levels, advised}, store, on) {
   const at = (k) => values[ks.indexOf(k)]
   const known = (k) => ks.includes(k)
@@ -45,6 +46,7 @@ function drawSupport(figure, {k: ks, value: values, levels, advised}, store, on)
   })
 }
 
+/** @param {Context} context */
 export default function ({store, el, data, figures, on}) {
   const dashOf = (key) => DASHES[store.methods.indexOf(store.method(key)) % DASHES.length]
   on(["method"], () => el.querySelector(".legend")?.replaceChildren(

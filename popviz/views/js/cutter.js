@@ -1,8 +1,9 @@
 // The cut line over a tree: a slider that the pointer or the arrow keys can move.
 
-import {h} from "./dom.js"
+import {h} from "popviz/dom.js"
 
 // `tree()` gives the tree on show. Returns the function that puts the line at the current K.
+/** @param {Store} store */
 export function cutter(figure, store, tree) {
   const handle = h("span")
   const line = h("div", {className: "cut", role: "slider", tabIndex: 0}, handle)

@@ -1,14 +1,15 @@
 // The tree: branches in their group's colour, with strips of group and passport under the leaves.
 
-import {cutter} from "./cutter.js"
-import {accessions, inkOn, textWidth} from "./dom.js"
-import {alongSamples, runs, seen, show, strip} from "./raster.js"
+import {cutter} from "popviz/cutter.js"
+import {accessions, inkOn, textWidth} from "popviz/dom.js"
+import {alongSamples, runs, seen, show, strip} from "popviz/raster.js"
 
 const STRIP = 14
 const GAP = 2
 // A branch narrower than this many pixels is drawn as one line.
 const FINEST = 2.5
 
+/** @param {Context} context */
 export default function ({store, el, data, figures: {tree: figure}, on}) {
   const tree = () => data.trees[store.method().tree]
   const zoom = alongSamples(el, store, [figure], () => tree().order)

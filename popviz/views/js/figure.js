@@ -1,6 +1,6 @@
 // A Bokeh figure on the page, with what scripts need: data, ranges, gestures, tooltips and labels.
 
-import {h} from "./dom.js"
+import {h} from "popviz/dom.js"
 
 export class Figure {
   // `reframed` is called when the frame's size or ranges have changed.
@@ -13,7 +13,10 @@ export class Figure {
   }
 
   constructor(el, view, reframed) {
-    Object.assign(this, {el, view, plot: view.model, overlay: h("div", {className: "labels"})})
+    this.el = el
+    this.view = view
+    this.plot = view.model
+    this.overlay = h("div", {className: "labels"})
     el.append(this.overlay)
     let last
     view.repainted?.connect(() => {
@@ -48,7 +51,9 @@ export class Figure {
   get frame() { return this.view.frame.bbox }
   get xRange() { return [this.plot.x_range.start, this.plot.x_range.end] }
   get yRange() { return [this.plot.y_range.start, this.plot.y_range.end] }
+  /** @param {number[]} range */
   set xRange([start, end]) { this.plot.x_range.setv({start, end}) }
+  /** @param {number[]} range */
   set yRange([start, end]) { this.plot.y_range.setv({start, end}) }
 
   // From data to pixels within the element, and back.
@@ -109,11 +114,14 @@ export class Figure {
   }
 }
 
+/** @type {(value: number, range: number[]) => number} */
 const share = (value, [start, end]) => (value - start) / (end - start)
+/** @type {(range: number[], part: number) => number} */
 const between = ([start, end], part) => start + part * (end - start)
 
 // Runs a view's [data-zoom] button. `ranges(samples)` gives the [x, y] ranges that fit some samples,
 // or all of them for null; y is left out where it never changes. Returns what to call on updates.
+/** @param {Store} store */
 export function zoomButton(el, store, figures, ranges) {
   const button = el.querySelector("[data-zoom]")
   const show = (samples) => {

@@ -1,7 +1,8 @@
 // The legend of the groups. It keeps to one line, so that nothing below it moves as K changes.
 
-import {accessions, count, h, inkOn, refill} from "./dom.js"
+import {accessions, count, h, inkOn, refill} from "popviz/dom.js"
 
+/** @param {Context} context */
 export default function ({store, el, on}) {
   const legend = el.querySelector(".legend")
   const rename = el.querySelector("[data-rename]")

@@ -1,7 +1,8 @@
 // The size of the selection, and the buttons that analyse it again and lead back up.
 
-import {count} from "./dom.js"
+import {count} from "popviz/dom.js"
 
+/** @param {Context} context */
 export default function ({store, el, data, on}) {
   const [up, down, clear] = ["up", "down", "clear"].map((name) => el.querySelector(`[data-${name}]`))
   const alert = el.querySelector("[role=alert]")

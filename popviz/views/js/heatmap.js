@@ -1,11 +1,12 @@
 // The distance matrix in tree order, with strips of group and passport under it.
 
-import {h, swatch} from "./dom.js"
-import {alongSamples, inks, show, strip} from "./raster.js"
+import {h, swatch} from "popviz/dom.js"
+import {alongSamples, inks, show, strip} from "popviz/raster.js"
 
 const STRIP = 12
 const GAP = 2
 
+/** @param {Context} context */
 export default function ({store, el, data, figures: {distances: figure}, on}) {
   const {side, step, limits: [near, far], shades} = data
   const order = () => store.leaves[store.method().tree]

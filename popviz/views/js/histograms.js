@@ -1,7 +1,8 @@
 // Histograms of the samples, in which the selected ones stand out.
 
-import {accessions} from "./dom.js"
+import {accessions} from "popviz/dom.js"
 
+/** @param {Context} context */
 export default function ({store, data, figures, on}) {
   for (const [name, figure] of Object.entries(figures)) {
     const {edges, bins} = data[name]

@@ -3,6 +3,7 @@
 export const WAITING = "Waiting for Python. If the kernel has been restarted, run this cell again."
 
 export class Link {
+  /** @param {Store} store */
   constructor(store) {
     this.store = store
     this.senders = []
@@ -50,7 +51,7 @@ export class Link {
     if (problem) return this.report?.(problem)
     if (token !== this.store.token || revision <= this.revision) return
     this.revision = revision
-    const known = ([name]) => (this.lastEdit[name] ?? 0) <= (heard[this.browser] ?? 0)
-    this.store.apply(Object.fromEntries(Object.entries(settings).filter(known)))
+    const known = (name) => (this.lastEdit[name] ?? 0) <= (heard[this.browser] ?? 0)
+    this.store.apply(Object.fromEntries(Object.entries(settings).filter(([name]) => known(name))))
   }
 }

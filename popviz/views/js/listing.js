@@ -1,9 +1,10 @@
 // A list whose rows each stand for some samples. Rows are added as they are scrolled to.
 
-import {h} from "./dom.js"
+import {h} from "popviz/dom.js"
 
 const BATCH = 60
 
+/** @param {Context} context */
 export default function ({store, el, data: {rows, samples}, on}) {
   const [scroller, body] = [".table", "tbody"].map((s) => el.querySelector(s))
   let order = [...rows.keys()]
@@ -24,7 +25,7 @@ export default function ({store, el, data: {rows, samples}, on}) {
     }
   }
 
-  function choose(place, {shiftKey, ctrlKey, metaKey}) {
+  function choose(place, {shiftKey, ctrlKey = false, metaKey = false}) {
     cursor = place
     if (!shiftKey) anchor = place
     const run = order.slice(Math.min(anchor, place), Math.max(anchor, place) + 1)

@@ -1,11 +1,12 @@
 // A bar for each group, divided among the passport values of its samples.
 
-import {accessions, count, inkOn, textWidth} from "./dom.js"
-import {rowLabels, rowsOf} from "./rows.js"
+import {accessions, count, inkOn, textWidth} from "popviz/dom.js"
+import {rowLabels, rowsOf} from "popviz/rows.js"
 
 // Pixels under each row, for the groups' numbers and sizes.
 const FOOT = 36
 
+/** @param {Context} context */
 export default function ({store, el, data, figures, on}) {
   const hint = el.querySelector(".hint")
   const usual = hint.textContent

@@ -1,13 +1,14 @@
 // The map: a pie of groups, or of passport values, wherever there are accessions.
 
-import {accessions, count, fillMenu, h} from "./dom.js"
-import {zoomButton} from "./figure.js"
-import {gather} from "./pies.js"
-import {extent, padded} from "./points.js"
+import {accessions, count, fillMenu, h} from "popviz/dom.js"
+import {zoomButton} from "popviz/figure.js"
+import {gather} from "popviz/pies.js"
+import {extent, padded} from "popviz/points.js"
 
 // Degrees of latitude that the closest automatic zoom still shows.
 const CLOSEST = 4
 
+/** @param {Context} context */
 export default function ({store, el, data, figures: {map: figure}, on}) {
   const {x, y, country, countries, exact, borders} = data
   const placed = store.where((i) => !isNaN(x[i]))
@@ -119,11 +120,13 @@ export default function ({store, el, data, figures: {map: figure}, on}) {
   const ofCountry = () => store.where((i) => country[i] >= 0 && country[i] === +countryMenu.value)
   countryMenu.onchange = () => store.select(ofCountry())
 
-  el.querySelector("[data-counts]").append(...[
+  /** @type {[string, number[]][]} */
+  const counts = [
     ["at their coordinates", placed.filter((i) => exact[i])],
     ["in the middle of their country", placed.filter((i) => !exact[i])],
     ["not on the map", store.where((i) => isNaN(x[i]))],
-  ].filter(([, samples]) => samples.length).map(([text, samples]) =>
+  ]
+  el.querySelector("[data-counts]").append(...counts.filter(([, samples]) => samples.length).map(([text, samples]) =>
     h("button", {className: "chip", title: "Select them", onclick: (event) => store.select(samples, event)},
       h("small", {}, `${count(samples.length)} ${text}`))))
 

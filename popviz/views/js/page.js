@@ -1,17 +1,10 @@
 // Puts the drawings from page.py on screen, each as it comes into sight, and runs their scripts.
-//
-// A view's script is called once with:
-//   store    the shared state and data (store.js)
-//   el       the view's element
-//   data     Drawing.data
-//   figures  a Figure (figure.js) for each of Drawing.figures
-//   on       on(["k", ...], update) calls `update` now, and again when one of those settings
-//            changes or a figure is resized or zoomed
+// A view's script is called once, with the `Context` of types.d.ts.
 
-import {h} from "./dom.js"
-import {Figure} from "./figure.js"
-import {WAITING} from "./link.js"
-import {Store, same} from "./store.js"
+import {h} from "popviz/dom.js"
+import {Figure} from "popviz/figure.js"
+import {WAITING} from "popviz/link.js"
+import {Store, same} from "popviz/store.js"
 
 // Views that are out of sight wait this many milliseconds, so those in sight are painted first.
 const LATER = 200
@@ -19,6 +12,7 @@ const LATER = 200
 // with pauses that grow from the first of these to the last, in milliseconds.
 const FIRST_PAUSE = 400, LAST_PAUSE = 30_000
 
+/** @param {Store} store */
 function savedFor(store, {method, k}) {
   const moved = (method && method !== store.state.method) || (k && k !== store.state.k)
   const settings = [method && store.method(method).name, k && `K = ${k}`].filter(Boolean).join(", ")
@@ -26,9 +20,11 @@ function savedFor(store, {method, k}) {
 }
 
 export class Page {
-  constructor(host, content, send) {
+  // `send` takes a message to Python, and is absent in a saved file. `load` imports a module.
+  constructor(host, content, send, load = (name) => import(name)) {
     this.store = Store.of(content)
     this.send = send
+    this.load = load
     this.drawings = {}
     this.parts = new Map()
     this.el = h("div", {className: "popviz"})
@@ -63,7 +59,7 @@ export class Page {
 
   add(content) {
     for (const [path, drawing] of Object.entries(content.drawings)) {
-      this.drawings[path] = {...drawing, load: content.load}
+      this.drawings[path] = drawing
       this.parts.get(path)?.arrived()
     }
   }
@@ -78,7 +74,14 @@ export class Page {
 
 class Part {
   constructor(page, path, el) {
-    Object.assign(this, {page, path, el, store: page.store, updates: [], figures: {}})
+    /** @type {Page} */
+    this.page = page
+    this.store = this.page.store
+    this.path = path
+    this.el = el
+    this.drawing = null
+    this.updates = []
+    this.figures = {}
     page.parts.get(path)?.remove()
     page.parts.set(path, this)
     this.listener = (changed) => this.changed(changed)
@@ -152,15 +155,15 @@ class Part {
     }
     const embed = async (host) =>
       [host.dataset.figure, await Figure.embed(host, drawing.figures[host.dataset.figure], reframed)]
-    const script = drawing.script && !instead ? await drawing.load(drawing.script) : null
+    const script = drawing.script && !instead ? await page.load(`popviz/${drawing.script}`) : null
     const embedded = await Promise.allSettled(hosts.map(embed))
-    this.figures = Object.fromEntries(embedded.map(({value}) => value).filter(Boolean))
+    this.figures = Object.fromEntries(embedded.filter((one) => one.status === "fulfilled").map((one) => one.value))
     // Bokeh refuses an element that left the page meanwhile; should it return, it is mounted anew.
     if (this.removed || !el.isConnected) {
       Object.assign(this, {drawing: null, mounting: false})
       return this.clear()
     }
-    for (const {reason} of embedded) if (reason) throw reason
+    for (const one of embedded) if (one.status === "rejected") throw one.reason
     const on = (names, run) => this.updates.push({names, run, due: true})
     script?.default({store, el, data: drawing.data, figures: this.figures, on})
     this.mounting = false

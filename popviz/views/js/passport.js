@@ -1,7 +1,8 @@
 // The legend of the passport column: its values, and the ramp if they are numbers.
 
-import {accessions, h, swatch} from "./dom.js"
+import {accessions, h, swatch} from "popviz/dom.js"
 
+/** @param {Context} context */
 export default function ({store, el, on}) {
   on(["color_by"], () => {
     const legend = el.querySelector(".legend")

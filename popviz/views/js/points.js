@@ -1,7 +1,7 @@
 // A dot for each sample on a figure made with `theme.points` and `theme.lasso`: colours, hover,
 // click, lasso and the zoom button. Samples whose x or y is NaN are left out.
 
-import {zoomButton} from "./figure.js"
+import {zoomButton} from "popviz/figure.js"
 
 function inside(x, y, polygon) {
   let within = false
@@ -21,6 +21,7 @@ export function extent(values, samples) {
   return [low, high]
 }
 
+/** @param {number[]} range */
 export function padded([low, high], share = 0.06) {
   if (!(low <= high)) return [0, 1]
   const margin = (high - low) * share || Math.abs(low) * share || 1
@@ -29,6 +30,7 @@ export function padded([low, high], share = 0.06) {
 
 // `place()` gives {x, y}, an array each. `fit(xRange, yRange)` may adjust the ranges shown.
 // Returns draw(byPassport), to call on updates.
+/** @param {Store} store */
 export function points(el, store, figure, place, fit = (x, y) => [x, y]) {
   const everyone = store.where(() => true)
   // A fixed shuffle, so that no group hides the others just by coming last in the file.

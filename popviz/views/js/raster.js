@@ -1,8 +1,8 @@
 // Rows of samples as images no wider than the screen, so 10,000 paint as quickly as 500.
 // Where samples share a column of pixels, it shows their average, or only the selected ones.
 
-import {rgbOf} from "./dom.js"
-import {zoomButton} from "./figure.js"
+import {rgbOf} from "popviz/dom.js"
+import {zoomButton} from "popviz/figure.js"
 
 const FADED = 56
 
@@ -79,6 +79,7 @@ export function seen(figure, {start, stop}) {
 
 // Dragging across figures selects samples, and the zoom button fits them. `order()` is the current
 // order of the samples. Returns what to call on updates.
+/** @param {Store} store */
 export function alongSamples(el, store, figures, order) {
   for (const figure of figures) {
     figure.plot.x_range.setv({bounds: [0, store.n], min_interval: Math.min(8, store.n)})

@@ -1,11 +1,13 @@
 // What the two kinds of bar chart share: a row for each K and a panel for each method.
 
 // The partitions of one panel, from the top; undefined where its method lacks that K.
+/** @param {Store} store */
 export function rowsOf(store, {ks, methods}, panel) {
   return (ks ?? [store.state.k]).map((k) => store.partition(methods?.[panel], k))
 }
 
 // K beside each row, which is one unit high, and the method above a panel that is tied to one.
+/** @param {Store} store */
 export function rowLabels(figure, store, {ks, methods}, rows) {
   const {left, width} = figure.frame
   const labels = (ks ?? [store.state.k]).map((k, row) =>

@@ -1,8 +1,9 @@
 // The principal coordinates: two axes at a time, coloured by group or by passport.
 
-import {fillMenu} from "./dom.js"
-import {extent, padded, points} from "./points.js"
+import {fillMenu} from "popviz/dom.js"
+import {extent, padded, points} from "popviz/points.js"
 
+/** @param {Context} context */
 export default function ({store, el, data: {axes}, figures: {scatter: figure}, on}) {
   const flat = {name: "", values: new Float32Array(store.n)}
   const pairs = [[0, 1], [0, 2], [1, 2], [2, 3], [4, 5], [6, 7], [8, 9]]

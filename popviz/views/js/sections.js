@@ -1,7 +1,7 @@
 // Names under a row of samples, on two lines. Where they would collide, the wider stretch wins.
 
-import {textWidth} from "./dom.js"
-import {seen} from "./raster.js"
+import {textWidth} from "popviz/dom.js"
+import {seen} from "popviz/raster.js"
 
 const LINE = 14
 // How far a name may slide aside to find room, in halves of its own width.

@@ -1,9 +1,10 @@
 // Each sample's silhouette as a bar, group by group, from the best fit to the worst.
 
-import {extent} from "./points.js"
-import {alongSamples, image, inks, runs, show} from "./raster.js"
-import {sectionLabels} from "./sections.js"
+import {extent} from "popviz/points.js"
+import {alongSamples, image, inks, runs, show} from "popviz/raster.js"
+import {sectionLabels} from "popviz/sections.js"
 
+/** @param {Context} context */
 export default function ({store, el, data, figures: {silhouettes: figure}, on}) {
   const hint = el.querySelector(".hint")
   let order, widths

@@ -1,6 +1,6 @@
 // A column of groups for each K, with bands for the samples that pass from one to the next.
 
-import {accessions, inkOn} from "./dom.js"
+import {accessions, inkOn} from "popviz/dom.js"
 
 const HALF = 0.15
 // The share of the height left between groups at the largest K.
@@ -8,6 +8,7 @@ const GAPS = 0.16
 const EASE = Array.from({length: 11}, (_, i) => [i / 10, (1 - Math.cos((Math.PI * i) / 10)) / 2])
 
 // Stacks each K's groups, ordered by where their samples stood in the column before.
+/** @param {Store} store */
 function layOut(store, partitions) {
   const gap = GAPS / partitions.at(-1).k
   const unit = (1 - GAPS) / store.n
@@ -45,6 +46,7 @@ function bands(before, after) {
 
 const topAt = ({tops: [a, b]}, eased) => a + (b - a) * eased
 
+/** @param {Context} context */
 export default function ({store, figures: {splits: figure}, on}) {
   let method, shapes
 

@@ -1,23 +1,30 @@
 // The browser's copy of the shared state, with the samples and every grouping of them.
 // A sample is its position in `ids`; groups count from 0 here and from 1 on screen.
 
-import {Link} from "./link.js"
+import {Link} from "popviz/link.js"
 
 export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b)
 
 export class Store {
   // One store serves all outputs of a state, so they follow each other without the kernel.
+  /** @returns {Store} */
   static of(content) {
     const stores = (globalThis.popvizStores ??= new Map())
     if (!stores.has(content.token)) stores.set(content.token, new Store(content))
     return stores.get(content.token)
   }
 
+  /** @param {{token: string, samples: Samples, settings: Settings}} content */
   constructor({token, samples, settings}) {
-    Object.assign(this, samples)
+    this.ids = samples.ids
+    this.passport = samples.passport
+    this.methods = samples.methods
+    this.leaves = samples.leaves
+    this.neutral = samples.neutral
+    this.whole = samples.whole
     this.token = token
     this.n = this.ids.length
-    this.state = {}
+    this.state = /** @type {Settings} */ ({})
     this.listeners = new Set()
     this.link = new Link(this)
     for (const partition of this.methods.flatMap((method) => method.partitions)) {
@@ -35,12 +42,11 @@ export class Store {
     return this.method(method).partitions.map((partition) => partition.k)
   }
 
-  // {method, k, labels, sizes, colours, keys, order, shares, largest}; the last two for ancestry.
   partition(method = this.state.method, k = this.state.k) {
     return this.method(method).partitions.find((partition) => partition.k === k)
   }
 
-  // The passport column on show, {name, values, codes, numeric, scale}, or undefined.
+  // The passport column on show, or undefined.
   get column() {
     return this.passport.find((column) => column.name === this.state.color_by)
   }
@@ -83,6 +89,7 @@ export class Store {
   }
 
   // Changes settings here and in Python. K moves to the nearest value the method has.
+  /** @param {Partial<Settings>} settings */
   set(settings) {
     if ("method" in settings || "k" in settings) {
       const {method, k} = {...this.state, ...settings}
@@ -94,6 +101,7 @@ export class Store {
   }
 
   // Selects samples. With Shift or Ctrl held in `event`, adds them, or drops them if all were in.
+  /** @param {Iterable<number>} samples @param {Modifiers} event */
   select(samples, event = {}) {
     let chosen = Array.from(samples)
     const {mask} = this

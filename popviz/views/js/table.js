@@ -1,11 +1,12 @@
 // The passport table. Only the rows in sight exist, so its length costs nothing.
 
-import {tableColumns} from "./columns.js"
-import {count, h, refill, swatch, textWidth} from "./dom.js"
+import {tableColumns} from "popviz/columns.js"
+import {count, h, refill, swatch, textWidth} from "popviz/dom.js"
 
 const ROW = 24
 const widthOf = (name) => Math.min(220, Math.max(110, 1.25 * textWidth(name) + 44))
 
+/** @param {Context} context */
 export default function ({store, el, on}) {
   const [scroller, table, head, body] = [".table", "table", "thead", "tbody"].map((s) => el.querySelector(s))
   const [search, found] = [el.querySelector("[type=search]"), el.querySelector("[data-found]")]
@@ -23,7 +24,7 @@ export default function ({store, el, on}) {
       return words.every((word) => text.includes(word))
     })
     const key = columns.find((column) => column.id === sort.id)?.key
-    if (key) rows.sort((a, b) => isNaN(key(a)) - isNaN(key(b)) || sort.sign * (key(a) - key(b)) || 0)
+    if (key) rows.sort((a, b) => +isNaN(key(a)) - +isNaN(key(b)) || sort.sign * (key(a) - key(b)) || 0)
     if (first) rows = [...rows.filter((i) => first[i]), ...rows.filter((i) => !first[i])]
     found.hidden = !words.length || !rows.length
     el.querySelector("[role=status]").textContent = words.length ? `${count(rows.length)} found` : ""
@@ -65,7 +66,7 @@ export default function ({store, el, on}) {
     ownSelection = store.state.selected
   }
 
-  function choose(row, {shiftKey, ctrlKey, metaKey}) {
+  function choose(row, {shiftKey, ctrlKey = false, metaKey = false}) {
     cursor = row
     if (!shiftKey) anchor = row
     select(rows.slice(Math.min(anchor, row), Math.max(anchor, row) + 1), {ctrlKey, metaKey})

@@ -1,5 +1,6 @@
 // Shows one tab at a time; the arrow keys move between them.
 
+/** @param {Context} context */
 export default function ({el}) {
   const tabs = [...el.querySelectorAll(":scope > [role=tablist] > [role=tab]")]
   const panels = [...el.querySelectorAll(":scope > [role=tabpanel]")]

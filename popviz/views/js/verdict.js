@@ -1,5 +1,6 @@
 // The verdict: two lines that open out, and a button back to the advised K once one has left it.
 
+/** @param {Context} context */
 export default function ({store, el, data: advice, on}) {
   const [text, back, more] = [".verdict p", "[data-advice]", "[data-more]"].map((s) => el.querySelector(s))
 
