@@ -17,12 +17,15 @@ from .stats.ancestry import AncestryRuns as AncestryRuns
 from .stats.ancestry import admixture as admixture
 from .stats.ancestry.imported import read_ancestry as read_ancestry
 from .stats.cluster.compare import compare as compare
+from .stats.cluster.indices import add_index as add_index
 from .stats.cluster.indices import indices as indices
 from .stats.cluster.kmeans import kmeans as kmeans
 from .stats.cluster.tree import Tree as Tree
 from .stats.cluster.tree import tree as tree
 from .stats.distance import Distances as Distances
+from .stats.distance import add_metric as add_metric
 from .stats.distance import distance as distance
+from .stats.methods import add_method as add_method
 from .stats.ordination import pcoa as pcoa
 from .stats.ordination import tsne as tsne
 from .stats.popgen.amova import amova as amova

@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 
 from popviz.stats.ancestry.results import AncestryRuns
 from popviz.stats.cluster.align import Slots, colour_slots, group_order, one_hot
-from popviz.stats.cluster.indices import score_groupings
+from popviz.stats.cluster.indices import MODEL_SCORES, score_groupings
+from popviz.stats.cluster.outside import UNASSIGNED, Groups
 from popviz.stats.distance import Distances
+from popviz.stats.methods import by_preference
 
 Labels = Mapping[str, Mapping[int, NDArray[np.int64]]]
 """For each method and K, each sample's group, 1..K."""
-
-_BEST_REFERENCE_FIRST = ("ward", "kmeans", "admixture", "upgma")
-_MODEL_SCORES = ["cross_entropy", "ln_p", "delta_k"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,41 +25,70 @@ class Grouping:
     labels: NDArray[np.int64]
     """1..K for each sample."""
     colours: Slots
-    """For each label, its place in the palette."""
+    """For each label, its place in the palette; -1 for the unassigned."""
     silhouettes: NDArray[np.float64]
+    names: tuple[str, ...] = ()
+    """For each label the name that it came with, or ""; empty if none has one."""
 
 
-def ancestry_labels(runs: AncestryRuns) -> dict[int, NDArray[np.int64]]:
+def ancestry_groups(runs: AncestryRuns) -> dict[int, Groups]:
     """The group of each sample's largest share, for each K from 2."""
-    return {k: runs[k].labels.to_numpy(np.int64) for k in runs.ks if k > 1}
+    return {k: Groups(runs[k].labels.to_numpy(np.int64)) for k in runs.ks if k > 1}
 
 
 def align_and_score(
-    labels: Labels, ancestry: Mapping[str, AncestryRuns], distances: Distances, anchor: int
+    found: Mapping[str, Mapping[int, Groups | Grouping]],
+    ancestry: Mapping[str, AncestryRuns],
+    distances: Distances,
+    anchor: int,
 ) -> tuple[dict[str, dict[int, Grouping]], dict[str, AncestryRuns], pd.DataFrame]:
     """Renumber groups and ancestry columns so that methods agree, best at K = `anchor`."""
+    labels = labels_of(found)
     keys = [(method, k) for method in labels for k in sorted(labels[method])]
-    methods = dict.fromkeys([*(m for m in _BEST_REFERENCE_FIRST if m in labels), *labels])
     slots = colour_slots(
-        {m: {k: one_hot(labels[m][k], k) for k in labels[m]} for m in methods}, anchor
+        {m: {k: one_hot(labels[m][k], k) for k in labels[m]} for m in by_preference(labels)}, anchor
     )
     orders = {(method, k): group_order(slots[method][k]) for method, k in keys}
     codes = np.array([np.argsort(orders[m, k])[labels[m][k] - 1] for m, k in keys])
-
     scores, silhouettes = score_groupings(distances, codes)
-    scores.loc[codes.min(axis=1) == codes.max(axis=1)] = np.nan
-    scores = pd.DataFrame(keys, columns=["method", "k"]).join(scores)
-    if ancestry:
-        fitted = pd.concat({m: runs.scores.filter(_MODEL_SCORES) for m, runs in ancestry.items()})
-        scores = scores.join(fitted, on=["method", "k"])
 
     groupings: dict[str, dict[int, Grouping]] = {method: {} for method in labels}
-    for (method, k), row, widths in zip(keys, codes, silhouettes, strict=True):
-        groupings[method][k] = Grouping(row + 1, slots[method][k][orders[method, k]], widths)
+    for row, (method, k) in enumerate(keys):
+        order, given = orders[method, k], found[method][k].names
+        names = tuple((*given, *[""] * k)[i] for i in order) if any(given) else ()
+        colours, scored = slots[method][k][order], codes[row]
+        if UNASSIGNED in names:  # they are no group, so the rest are scored without them
+            colours[names.index(UNASSIGNED)] = -1
+            kept = np.flatnonzero(scored != names.index(UNASSIGNED))
+            scored, silhouettes[row] = scored[kept], 0
+            if len(set(scored)) > 1:
+                values, widths = score_groupings(distances.take(kept), scored[None])
+                scores.loc[row], silhouettes[row, kept] = values.iloc[0], widths[0]
+        if len(set(scored)) < 2:
+            scores.loc[row] = np.nan
+        groupings[method][k] = Grouping(codes[row] + 1, colours, silhouettes[row], names)
+
+    scores = pd.DataFrame(keys, columns=["method", "k"]).join(scores)
+    if ancestry:
+        fitted = pd.concat({m: runs.scores.filter([*MODEL_SCORES]) for m, runs in ancestry.items()})
+        scores = scores.join(fitted, on=["method", "k"])
     renumbered = {
         m: _reordered(runs, {k: orders[m, k] for k in labels[m]}) for m, runs in ancestry.items()
     }
     return groupings, renumbered, scores
+
+
+def unassigned_note(method: str, by_k: Mapping[int, Groups]) -> list[str]:
+    """A sentence on the samples that a method left out, if there are any."""
+    counts = [
+        (one.labels == len(one.names)).sum() for one in by_k.values() if UNASSIGNED in one.names
+    ]
+    if not counts:
+        return []
+    return [
+        f"In {method}, {'up to ' * (len(by_k) > 1)}{max(counts):,} of the samples have no group. "
+        f'They are shown as "{UNASSIGNED}", which counts towards K but not towards the scores.'
+    ]
 
 
 def _reordered(runs: AncestryRuns, orders: Mapping[int, NDArray[np.intp]]) -> AncestryRuns:
@@ -71,6 +99,6 @@ def _reordered(runs: AncestryRuns, orders: Mapping[int, NDArray[np.intp]]) -> An
     return replace(runs, fits=tuple(fits))
 
 
-def labels_of(groupings: Mapping[str, Mapping[int, Grouping]]) -> Labels:
+def labels_of(groupings: Mapping[str, Mapping[int, Groups | Grouping]]) -> Labels:
     """Just the labels."""
     return {m: {k: one.labels for k, one in by_k.items()} for m, by_k in groupings.items()}

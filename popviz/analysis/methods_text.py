@@ -7,22 +7,10 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 import popviz
+from popviz.stats.cluster.indices import MODEL_SCORES
 
 if TYPE_CHECKING:
     from popviz.analysis.result import Analysis
-
-_METRICS = {
-    "shared_alleles": "one minus the proportion of shared alleles, over loci typed in both samples",
-    "jaccard": "Jaccard distances, over loci typed in both samples",
-    "euclidean": "Euclidean, over loci typed in both samples",
-}
-_METHODS = {
-    "upgma": "UPGMA",
-    "ward": "Ward's method (Ward 1963)",
-    "kmeans": "k-means on Euclidean distances",
-    "admixture": "ancestry estimation after sNMF (Frichot et al. 2014)",
-    "structure": "the admixture model of STRUCTURE (Pritchard et al. 2000)",
-}
 
 
 def software_versions() -> str:
@@ -33,10 +21,12 @@ def software_versions() -> str:
 
 def methods_text(analysis: Analysis) -> str:
     """See `Analysis.methods_text`."""
-    collection, settings, ks = analysis.collection, analysis.settings, analysis.ks
-    methods = [_METHODS.get(name, f"ancestry estimates from {name}") for name in analysis.methods]
-    unbroken = len(ks) > 2 and ks[-1] - ks[0] == len(ks) - 1
-    tried = f"{ks[0]} to {ks[-1]}" if unbroken else ", ".join(map(str, ks))
+    collection, settings = analysis.collection, analysis.settings
+    by_ks: dict[str, list[str]] = {}
+    for name, by_k in analysis.groupings.items():
+        by_ks.setdefault(_tried(sorted(by_k)), []).append(analysis.about("method", name).cited)
+    scored = analysis.scores.columns.drop(["method", "k", *MODEL_SCORES], errors="ignore")
+    *indices, last = (analysis.about("index", name).cited for name in scored)
     sentences = [f"The data ({collection.title}) were analysed with {analysis.software}."]
     sentences += [
         f"A filter ({step.step}) took out {len(step.samples):,} samples, {len(step.loci):,} loci."
@@ -48,10 +38,9 @@ def methods_text(analysis: Analysis) -> str:
             "typed locus with some other sample."
         )
     sentences += [
-        f"Distances were {_METRICS.get(analysis.distances.metric, 'supplied as a matrix')}.",
-        f"Groups for K = {tried} came from {'; '.join(methods)}.",
-        "They were scored by silhouette width, point-biserial correlation, the Calinski-Harabasz "
-        "and Dunn indices and connectivity, as in Odong et al. (2011) and Videla et al. (2021).",
+        f"Distances were {analysis.about('metric', analysis.distances.metric).cited}.",
+        *(f"Groups for K = {ks} came from {'; '.join(cited)}." for ks, cited in by_ks.items()),
+        f"They were scored by {', '.join(indices)} and {last}.",
     ]
     if collection.kind != "distances":
         sentences.append(
@@ -59,3 +48,8 @@ def methods_text(analysis: Analysis) -> str:
             "assessed by resampling loci, and Fst follows Weir and Cockerham (1984)."
         )
     return " ".join([*sentences, f"The random seed was {settings.seed}."])
+
+
+def _tried(ks: list[int]) -> str:
+    unbroken = len(ks) > 2 and ks[-1] - ks[0] == len(ks) - 1
+    return f"{ks[0]} to {ks[-1]}" if unbroken else ", ".join(map(str, ks))

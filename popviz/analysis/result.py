@@ -4,22 +4,33 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from popviz.analysis.groupings import Grouping, align_and_score, ancestry_labels, labels_of
+from popviz.analysis.groupings import (
+    Grouping,
+    align_and_score,
+    ancestry_groups,
+    labels_of,
+    unassigned_note,
+)
 from popviz.analysis.methods_text import methods_text
-from popviz.collection import Collection
+from popviz.collection import Collection, as_labels
 from popviz.errors import InputError, check_choice
 from popviz.stats.ancestry.results import AncestryRuns
 from popviz.stats.cluster.align import one_hot
 from popviz.stats.cluster.faithfulness import read_trees
+from popviz.stats.cluster.indices import about_index
+from popviz.stats.cluster.outside import Groups, as_groups, is_division, require_division
 from popviz.stats.cluster.tree import Tree
-from popviz.stats.distance import Distances
+from popviz.stats.declared import About, Kind
+from popviz.stats.distance import METRICS, Distances
+from popviz.stats.methods import METHODS, Method, about_method, check_free, is_free
 from popviz.stats.ordination import Ordination
 from popviz.verdict import Verdict
 
@@ -56,6 +67,10 @@ class Analysis:
     """Samples left out because they share no typed locus with some other sample."""
     notes: tuple[str, ...] = ()
     """What a reader of the results should know, a sentence each."""
+    described: Mapping[tuple[Kind, str], About] = field(default_factory=dict)
+    """Titles and citations, kept for whoever opens it without the declarations; see `about`."""
+    own_methods: Mapping[str, Method] = field(default_factory=dict)
+    """The caller's functions and clusterers, for `within`. A file holds no code."""
 
     @property
     def methods(self) -> tuple[str, ...]:
@@ -85,6 +100,18 @@ class Analysis:
         """A paragraph that gives the settings, versions, seed and sources."""
         return methods_text(self)
 
+    def about(self, kind: Kind, name: str) -> About:
+        """The title and citation of a "method", "index" or "metric"."""
+        if (kind, name) in self.described:
+            return self.described[kind, name]
+        if kind == "metric":
+            return METRICS[name].about if name in METRICS else About("supplied as a matrix")
+        if kind == "index":
+            return about_index(name)
+        if name in self.ancestry and is_free(name, ()):
+            return About(name, phrase=f"ancestry estimates from {name}")
+        return about_method(name)
+
     def _grouping(self, method: str, k: int) -> Grouping:
         check_choice("method", method, self.groupings)
         if k == 1:
@@ -97,8 +124,14 @@ class Analysis:
         """Each sample's group, 1..k. With ancestry, the group of its largest share."""
         return pd.Series(self._grouping(method, k).labels, self.collection.ids, name="group")
 
+    def names(self, method: str, k: int) -> dict[int, str]:
+        """By group number, the names that groups of your own came with."""
+        return {
+            label: name for label, name in enumerate(self._grouping(method, k).names, 1) if name
+        }
+
     def colours(self, method: str, k: int) -> NDArray[np.intp]:
-        """The palette slot, from 0, of the groups 1..k.
+        """The palette slot, from 0, of the groups 1..k; -1, grey, for the unassigned.
 
         A group keeps its slot as K changes, and shares it with its match in other methods.
         """
@@ -117,10 +150,51 @@ class Analysis:
         return pd.Series(widths, self.collection.ids, name="silhouette")
 
     def within(self, ids: Iterable[object]) -> Analysis:
-        """Analyse some of the samples again, with the same settings: large groups hide small."""
+        """Analyse some of the samples again, with the same settings: large groups hide small.
+
+        Groups from `with_groups` come along, if they still divide the samples.
+        """
         from popviz.analysis.run import analyze
 
-        return analyze(self.collection.subset(ids), **asdict(self.settings))
+        asked = self.settings
+        known = {**METHODS, **self.own_methods}
+        lost = [name for name in asked.methods if name not in known]
+        methods = [name for name in asked.methods if name in known]
+        inner = analyze(
+            self.collection.subset(ids),
+            asked.k,
+            methods=[(m, known[m]) if m in self.own_methods else m for m in methods] or None,
+            metric=asked.metric,
+            seed=asked.seed,
+        )
+        for name in self.methods:
+            if name not in (*asked.methods, *self.ancestry, *inner.methods):
+                (k,) = self.groupings[name]
+                labels = self.labels(name, k).map(self.names(name, k))
+                if is_division(as_groups(labels, inner.collection.ids, name)):
+                    inner = inner.with_groups(labels, name)
+        notes = [f"{name} was not run again: a saved analysis holds no code." for name in lost]
+        return replace(inner, notes=(*inner.notes, *notes))
+
+    def with_groups(self, labels: Any, name: str | None = None) -> Analysis:
+        """A copy with ready groups as one more method, at the K that they have.
+
+        `labels` are numbers or names, by id or in sample order, or a passport column's name.
+        Samples labelled -1 or not at all make one more group, "Unassigned", which is not scored.
+        Groups take the numbers and colours of their matches here; `names` gives their labels.
+        The verdict stays as it is.
+        """
+        if name is None:
+            name = labels if isinstance(labels, str) else "custom"
+        check_free(name, self.methods)
+        labels, source = as_labels(labels, self), repr(name)
+        groups = require_division(as_groups(labels, self.collection.ids, source, name), source)
+        by_k = {len(groups.names): groups}
+        about = About(name, phrase=f'groups supplied by the user ("{name}")')
+        return replace(
+            self._with(name, by_k, self.ancestry, unassigned_note(name, by_k)),
+            described={**self.described, ("method", name): about},
+        )
 
     def with_ancestry(self, runs: AncestryRuns, name: str | None = None) -> Analysis:
         """A copy with one more method: runs from `popviz.admixture` or `popviz.read_ancestry`.
@@ -136,14 +210,28 @@ class Analysis:
         if name in self.methods:
             raise InputError(f"There is already a method {name!r}. Give these runs another name=.")
         runs = runs.matched_to(self.collection.ids)
+        return self._with(name, ancestry_groups(runs), {**self.ancestry, name: runs}, runs.notes)
+
+    def _with(
+        self,
+        name: str,
+        by_k: Mapping[int, Groups],
+        ancestry: Mapping[str, AncestryRuns],
+        notes: Iterable[str],
+    ) -> Analysis:
         groupings, ancestry, scores = align_and_score(
-            {**labels_of(self.groupings), name: ancestry_labels(runs)},
-            {**self.ancestry, name: runs},
-            self.distances,
-            self.verdict.k,
+            {**self.groupings, name: by_k}, ancestry, self.distances, self.verdict.k
         )
-        notes = (*self.notes, *runs.notes)
-        return replace(self, groupings=groupings, ancestry=ancestry, scores=scores, notes=notes)
+        no_longer_declared = self.scores.drop(columns=scores.columns, errors="ignore")
+        return replace(
+            self,
+            groupings=groupings,
+            ancestry=ancestry,
+            scores=scores.join(no_longer_declared),
+            notes=(*self.notes, *notes),
+            described={("index", n): about_index(n) for n in scores.columns[2:]}
+            | {**self.described},
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write everything, genotypes and passport included, to one file for `popviz.load`."""

@@ -1,37 +1,36 @@
 """Run the methods."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import count
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from popviz.analysis.groupings import align_and_score, ancestry_labels, labels_of
+from popviz.analysis.groupings import align_and_score, ancestry_groups, labels_of, unassigned_note
 from popviz.analysis.methods_text import software_versions
 from popviz.analysis.result import Analysis, Settings
 from popviz.analysis.set_aside import fewest_to_set_aside
-from popviz.collection import Collection, as_collection
-from popviz.errors import InputError, check_choice, name_some
+from popviz.collection import Collection, CollectionLike, as_collection
+from popviz.errors import InputError, check_choice, check_seed, name_some
 from popviz.runtime.memory import require_memory
-from popviz.stats.ancestry import snmf_runs
+from popviz.stats.ancestry.results import AncestryRuns
 from popviz.stats.cluster.counts import group_counts
-from popviz.stats.cluster.kmeans import AXES, kmeans_labels
-from popviz.stats.cluster.tree import Tree, TreeMethod, tree
-from popviz.stats.distance import Distances, Metric, distance
-from popviz.stats.distance.geometry import Geometry
+from popviz.stats.cluster.indices import INDICES
+from popviz.stats.cluster.outside import UNASSIGNED, Groups, Inputs, adapt, name_of
+from popviz.stats.cluster.tree import Tree
+from popviz.stats.declared import About, Kind
+from popviz.stats.distance import METRICS, Distances, distance
+from popviz.stats.methods import METHODS, Method, check_free, is_free
 from popviz.stats.ordination import pcoa
 from popviz.verdict import choose_k, judge
 
-TREES: tuple[TreeMethod, ...] = ("upgma", "ward")
-METHODS = (*TREES, "kmeans", "admixture")
-
 
 def analyze(
-    collection: Collection,
+    collection: CollectionLike,
     k: int | Iterable[int] = range(2, 16),
     *,
-    methods: str | Iterable[str] | None = None,
-    metric: Metric = "shared_alleles",
+    methods: Any = None,
+    metric: str = "shared_alleles",
     seed: int = 0,
 ) -> Analysis:
     """Find the groups in a collection, with every method at every K, and score them.
@@ -42,6 +41,8 @@ def analyze(
         The numbers of groups to try. Those the collection is too small for are left out.
     methods
         Any of "upgma", "ward", "kmeans" and "admixture" (sNMF ancestry); by default, all.
+        Also a scikit-learn clusterer, or a function `f(points, k)` that returns a label for each
+        sample; a pair `(name, method)` names one. See the manual's page on extending.
     metric
         The distance behind the trees, the indices and the PCoA; see `popviz.distance`.
 
@@ -50,7 +51,7 @@ def analyze(
     """
     collection = as_collection(collection)
     chosen = _chosen(methods, collection)
-    settings = Settings(tuple(group_counts(k)), chosen, metric, seed)
+    settings = Settings(tuple(group_counts(k)), tuple(chosen), metric, int(check_seed(seed)))
     n = len(collection)
     require_memory(24 * n * n, f"Analysing {n:,} samples", "Work on a subset, or a larger machine.")
     collection, distances, aside = _comparable(collection, metric)
@@ -62,24 +63,33 @@ def analyze(
         )
     ks = _possible(settings.k, distances, notes)
 
-    trees: dict[str, Tree] = {name: tree(distances, name) for name in TREES if name in chosen}
-    labels = {name: _by_k(one.cuts(ks)) for name, one in trees.items()}
-    for name, one in trees.items():
-        if tied := [k for k in ks if one.is_tied(k)]:
-            notes.append(f"The {name} tree has equally good other cuts at K = {name_some(tied)}.")
     ordination = pcoa(distances)
+    inputs = Inputs(collection, distances, ks, settings.seed)
+    trees: dict[str, Tree] = {}
+    ancestry: dict[str, AncestryRuns] = {}
+    found: dict[str, dict[int, Groups]] = {}
+    for name, method in chosen.items():
+        result = method.function(inputs)
+        if isinstance(result, Tree):
+            trees[name], cuts = result, result.cuts(ks)
+            found[name] = {k: Groups(cuts[k].to_numpy()) for k in ks}
+            if tied := name_some([k for k in ks if result.is_tied(k)]):
+                notes.append(f"The {name} tree has equally good other cuts at K = {tied}.")
+        elif isinstance(result, AncestryRuns):
+            ancestry[name], found[name] = result, ancestry_groups(result)
+            notes += result.notes
+        else:
+            found[name] = result
+            notes += unassigned_note(name, result)
 
-    ancestry = {"admixture": snmf_runs(collection, [1, *ks], seed)} if "admixture" in chosen else {}
-
-    geometry = Geometry.of(distance(collection, "euclidean"), AXES)
-    if "kmeans" in chosen:
-        labels["kmeans"] = _by_k(kmeans_labels(geometry, collection.ids, ks, seed))
-    for name, runs in ancestry.items():
-        labels[name] = ancestry_labels(runs)
-        notes += runs.notes
-
-    choice = choose_k(collection, geometry, labels, seed=seed)
-    groupings, ancestry, scores = align_and_score(labels, ancestry, distances, choice.k)
+    rivals = _rivals(found, ks)
+    choice = choose_k(
+        collection, inputs.geometry, labels_of({m: found[m] for m in rivals}), seed=settings.seed
+    )
+    groupings, ancestry, scores = align_and_score(found, ancestry, distances, choice.k)
+    described: dict[tuple[Kind, str], About] = {("metric", metric): METRICS[metric].about}
+    described |= {("method", name): one.about for name, one in chosen.items()}
+    described |= {("index", name): one.about for name, one in INDICES.items()}
     return Analysis(
         collection=collection,
         settings=settings,
@@ -88,24 +98,59 @@ def analyze(
         ordination=ordination,
         groupings=groupings,
         scores=scores,
-        verdict=judge(choice, labels_of(groupings), scores),
+        verdict=judge(choice, labels_of({m: groupings[m] for m in rivals}), scores),
         ancestry=ancestry,
         software=software_versions(),
         set_aside=aside,
         notes=tuple(notes),
+        described=described,
+        own_methods={name: one for name, one in chosen.items() if name not in METHODS},
     )
 
 
-def _chosen(methods: str | Iterable[str] | None, collection: Collection) -> tuple[str, ...]:
-    offered = [name for name in METHODS if name != "admixture" or collection.kind != "distances"]
-    names = offered if methods is None else [methods] if isinstance(methods, str) else [*methods]
-    for name in names or [""]:
-        check_choice("methods", name, offered)
-    return tuple(name for name in METHODS if name in names)
+def _chosen(methods: Any, collection: Collection) -> dict[str, Method]:
+    """Declared methods in their own order, then the caller's."""
+    typed = collection.kind != "distances"
+    offered = {name: one for name, one in METHODS.items() if typed or not one.needs_genotypes}
+    if methods is None:
+        return offered
+    if isinstance(methods, Mapping):
+        methods = methods.items()
+    given = (
+        [methods] if isinstance(methods, str) or not isinstance(methods, Iterable) else [*methods]
+    )
+    names, own = [], dict[str, Method]()
+    for one in given or [""]:
+        if isinstance(one, str):
+            check_choice("methods", one, offered)
+            names.append(one)
+            continue
+        if isinstance(one, tuple) and len(one) == 2:
+            name, one = one
+            check_free(name, own)
+        else:
+            base = name_of(one)
+            numbered = (f"{base}_{i}" if i > 1 else base for i in count(1))
+            name = next(name for name in numbered if is_free(name, own))
+        if not isinstance(one, Method):
+            kind = "clusterer" if hasattr(one, "fit_predict") else "function"
+            one = Method(About(name, phrase=f"the user-supplied {kind} {name}"), adapt(one, name))
+        own[name] = one
+    return {name: one for name, one in offered.items() if name in names} | own
+
+
+def _rivals(found: Mapping[str, Mapping[int, Groups]], ks: list[int]) -> list[str]:
+    """The methods that the verdict may advise: if any do, those that place all samples at all K."""
+    whole = [
+        name
+        for name, by_k in found.items()
+        if all(k in by_k and UNASSIGNED not in by_k[k].names for k in ks)
+    ]
+    return whole or list(found)
 
 
 def _comparable(
-    collection: Collection, metric: Metric
+    collection: Collection, metric: str
 ) -> tuple[Collection, Distances, tuple[str, ...]]:
     """The samples whose distances are all defined, those distances, and the ids left out."""
     distances = distance(collection, metric)
@@ -130,7 +175,3 @@ def _possible(asked: tuple[int, ...], distances: Distances, notes: list[str]) ->
     if asked[-1] > most:
         notes.append(f"K stops at {ks[-1]}: there are only {size}.")
     return ks
-
-
-def _by_k(labels: pd.DataFrame) -> dict[int, NDArray[np.int64]]:
-    return dict(zip(map(int, labels.columns), labels.to_numpy().T, strict=True))

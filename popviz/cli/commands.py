@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import popviz as pv
-from popviz.errors import InputError, check_choice
+from popviz.errors import InputError, check_choice, check_seed
 
 if TYPE_CHECKING:
     from popviz.collection import Collection
@@ -23,11 +23,14 @@ def report(options: Namespace) -> None:
         _check_output(options.groups, (".csv", ".xlsx"), inputs)
     if options.max_k < 2:
         raise InputError(f"--max-k must be at least 2, not {options.max_k}.")
+    check_seed(options.seed)
     collection = _read(options)
     if options.color_by:
         check_choice("--color-by", options.color_by, collection.passport.columns)
     ks = range(2, options.max_k + 1)
-    analysis = pv.analyze(collection, ks, metric=options.metric, seed=options.seed)
+    analysis = pv.analyze(
+        collection, ks, methods=options.method, metric=options.metric, seed=options.seed
+    )
     pv.explore(analysis, color_by=options.color_by).save(options.output)
     print(f"{analysis!r}\n\nWrote {options.output}")
     if options.groups:

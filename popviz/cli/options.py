@@ -2,10 +2,10 @@
 
 import argparse
 from pathlib import Path
-from typing import get_args
 
 import popviz
-from popviz.stats.distance import Metric
+from popviz.stats.distance import METRICS
+from popviz.stats.methods import METHODS
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -36,7 +36,10 @@ def build_parser() -> argparse.ArgumentParser:
     report.add_argument("--groups", type=Path, help="also write the groups, as .csv or .xlsx")
     report.add_argument("--color-by", metavar="COLUMN", help="the passport column to show first")
     report.add_argument("--max-k", type=int, default=15, metavar="K", help="default: %(default)s")
-    report.add_argument("--metric", choices=get_args(Metric), default="shared_alleles")
+    report.add_argument("--metric", choices=list(METRICS), default="shared_alleles")
+    report.add_argument(
+        "--method", action="append", choices=list(METHODS), help="may be repeated; default: all"
+    )
     report.add_argument("--seed", type=int, default=0)
 
     serve = commands.add_parser("serve", help="run the explorer, with upload, in a browser")

@@ -8,13 +8,8 @@ from popviz.errors import InputError
 from popviz.figures.style import Figure, new_figure, styled
 from popviz.stats.ancestry.results import AncestryFit, AncestryRuns
 from popviz.stats.cluster.counts import group_counts
+from popviz.stats.cluster.indices import MODEL_SCORES
 from popviz.style.palette import GROUPS
-
-_SCORES = {
-    "cross_entropy": "Cross-entropy of masked calls\n(lowest is best)",
-    "ln_p": "ln P(D), mean and sd\n(highest is best)",
-    "delta_k": "Delta K\n(highest is best)",
-}
 
 
 @styled
@@ -53,7 +48,7 @@ def traces(runs: AncestryRuns | AncestryFit, k: int | Iterable[int] | None = Non
 def ancestry_scores(runs: AncestryRuns) -> Figure:
     """Cross-entropy, or ln P(D) and Evanno's delta K, against K, with the best K ringed."""
     scores = runs.scores.dropna(axis="columns", how="all")
-    names = [name for name in _SCORES if name in scores]
+    names = [name for name in MODEL_SCORES if name in scores]
     if not names:
         raise InputError(f"These {runs.method} runs have no scores to draw: the files hold none.")
     fig = new_figure(1 + 3.6 * len(names), 3.1, runs.fits[0].simulated)
@@ -63,9 +58,12 @@ def ancestry_scores(runs: AncestryRuns) -> Figure:
         ax.errorbar(
             curve.index, curve, spread, color=GROUPS[0], marker="o", markersize=3, capsize=2
         )
-        best = curve.nsmallest(1) if name == "cross_entropy" else curve.nlargest(1)
+        about = MODEL_SCORES[name]
+        best = curve.nsmallest(1) if about.lowest_is_best else curve.nlargest(1)
         ax.plot(best, "o", color=GROUPS[0], markersize=10, fillstyle="none")
-        ax.set(xlabel="K", title=_SCORES[name])
+        title = about.title + ", mean and sd" * (spread is not None)
+        end = "lowest" if about.lowest_is_best else "highest"
+        ax.set(xlabel="K", title=f"{title}\n({end} is best)")
         ax.xaxis.set_major_locator(MaxNLocator(8, integer=True))
         ax.ticklabel_format(useOffset=False)
     return fig

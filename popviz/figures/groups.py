@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 from popviz.analysis import Analysis
 from popviz.figures.style import Figure, add_legend, new_figure, short, styled
 from popviz.stats.cluster.counts import group_counts
-from popviz.style.geometry import bar_order
-from popviz.style.palette import group_colours, method_name
+from popviz.style.geometry import bar_order, leaves_of
+from popviz.style.palette import group_colours
 from popviz.style.scales import passport_scale
 
 
@@ -25,12 +25,14 @@ def bars(
 ) -> Figure:
     """A bar for each sample, in sections by a passport column; a row for each K and method.
 
-    All rows share the sample order of the last. `names` names that row's groups in the legend.
+    As on screen, all rows share the order of the largest K, in the first method with ancestry
+    shares or else the first. `names` names the last row's groups in the legend.
     """
     rows = list(product(group_counts(k), [methods] if isinstance(methods, str) else methods))
     collection, n = analysis.collection, len(analysis.collection)
     last_k, last_method = rows[-1]
-    order = bar_order(analysis.memberships(last_method, last_k))
+    lead = next((method for _, method in rows if method in analysis.ancestry), rows[0][1])
+    order = bar_order(analysis.memberships(lead, last_k), leaves_of(analysis.trees, lead))
     scale = None if by is None else passport_scale(collection.column_or_labels(by))
     bounds = np.array([0, n])
     if scale:
@@ -46,11 +48,17 @@ def bars(
             ax.stairs(top, baseline=bottom, fill=True, color=colour, linewidth=0)
         ax.vlines(bounds[1:-1], 0, 1, color="white", linewidth=1.2)
         ax.set(xlim=(0, n), ylim=(0, 1), xticks=[], yticks=[], frame_on=False)
-        ax.set_ylabel(f"{method_name(method)}\nK = {count}", rotation=0, ha="right", va="center")
+        ax.set_ylabel(
+            f"{analysis.about('method', method).title}\nK = {count}",
+            rotation=0,
+            ha="right",
+            va="center",
+        )
     if scale:
         middles = (bounds[:-1] + bounds[1:]) / 2
         axes[-1].set_xticks(middles, short(scale.names), rotation=35, ha="right")
-    legend = [(names or {}).get(label, f"Group {label}") for label in range(1, last_k + 1)]
+    names = {**analysis.names(last_method, last_k), **(names or {})}
+    legend = [names.get(label, f"Group {label}") for label in range(1, last_k + 1)]
     add_legend(fig, "", legend, colours, "outside right upper")
     return fig
 
@@ -71,7 +79,14 @@ def makeup(
         groups = np.arange(1, count + 1)
         for size, top, colour in zip(sizes, sizes.cumsum(axis=0), scale.colours, strict=True):
             ax.bar(groups, size, bottom=top - size, color=colour)
-        ax.set(xticks=groups, xlabel="Group", title=f"{method_name(method)}, K = {count}")
+        ax.set(
+            xticks=groups,
+            xlabel="Group",
+            title=f"{analysis.about('method', method).title}, K = {count}",
+        )
+        if names := analysis.names(method, count):
+            ticks = short([names.get(group, str(group)) for group in groups.tolist()])
+            ax.set_xticks(groups, ticks, rotation=35, ha="right")
         ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     for ax in grid[:, 0]:
         ax.set_ylabel("Accessions")

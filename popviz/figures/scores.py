@@ -10,11 +10,9 @@ from matplotlib.ticker import MaxNLocator
 from popviz.analysis import Analysis
 from popviz.errors import InputError, check_choice
 from popviz.figures.style import Figure, new_figure, styled
-from popviz.stats.cluster.indices import LOWEST_IS_BEST
-from popviz.style.palette import GROUPS, method_name
+from popviz.style.palette import GROUPS
 from popviz.verdict import Verdict
 
-_TITLES = {"pbc": "PBC", "calinski_harabasz": "Calinski-Harabasz", "delta_k": "Delta K"}
 _MARKERS = "os^Dv"
 
 
@@ -48,22 +46,23 @@ def k_curves(
         if index == "support":
             _support(ax, analysis.verdict, z_scores)
             continue
-        lowest = index in LOWEST_IS_BEST
+        about = analysis.about("index", index)
+        lowest = about.lowest_is_best
         for number, method in enumerate(analysis.methods):
             curve = scores[index].xs(method).replace(np.inf, np.nan).dropna()
             if curve.empty:
                 continue
             if z_scores:
                 curve = _standardised(curve)
-            colour, marker = GROUPS[number], _MARKERS[number % len(_MARKERS)]
+            colour, marker = GROUPS[number % len(GROUPS)], _MARKERS[number % len(_MARKERS)]
             (lines[method],) = ax.plot(curve, color=colour, marker=marker, markersize=3)
             best = curve.nsmallest(1) if lowest else curve.nlargest(1)
             ax.plot(best, "o", color=colour, markersize=10, fillstyle="none")
-        title = _TITLES.get(index, index.replace("_", "-").capitalize())
-        ax.set_title(f"{title}\n({'lowest' if lowest else 'highest'} is best)")
+        ax.set_title(f"{about.title}\n({'lowest' if lowest else 'highest'} is best)")
     axes[0].set_ylabel("z-score" if z_scores else "Score")
     if lines:
-        fig.legend(list(lines.values()), map(method_name, lines), loc="outside right upper")
+        titles = [analysis.about("method", method).title for method in lines]
+        fig.legend(list(lines.values()), titles, loc="outside right upper")
     return fig
 
 

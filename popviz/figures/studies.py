@@ -14,19 +14,14 @@ from popviz.figures.style import Figure, new_figure, styled
 from popviz.simulate import odong, videla
 from popviz.simulate.detection import ENOUGH
 from popviz.simulate.scoring import VERDICT
-from popviz.style.palette import GROUPS, NEUTRAL, method_name
+from popviz.stats.cluster.indices import about_index
+from popviz.stats.methods import METHODS, about_method
+from popviz.style.palette import GROUPS, NEUTRAL
 
 if TYPE_CHECKING:
     from popviz.simulate.detection import Power
 
-_COLOURS = dict(zip(("ward", "upgma", "kmeans", "admixture"), GROUPS, strict=False))
-_INDEX_NAMES = {
-    "pbc": "PBC",
-    "silhouette": "silhouette",
-    "calinski_harabasz": "Calinski-Harabasz",
-    "connectivity": "connectivity",
-    "dunn": "Dunn",
-}
+_COLOURS = dict(zip(METHODS, GROUPS, strict=False))
 _VERDICT_NAME = "popviz's verdict"
 
 
@@ -75,7 +70,7 @@ def _against_fst(
                 if method == VERDICT:
                     style["label"] = verdict_name
                 elif both_indices:
-                    style["label"] += f", {_INDEX_NAMES[str(criterion)]}"
+                    style["label"] += f", {about_index(str(criterion)).in_text}"
                 if criterion == "silhouette":
                     style |= {"linestyle": "--", "marker": "s", "markerfacecolor": "white"}
                 ax.plot(line["true_fst"], line[column], **style)
@@ -111,7 +106,9 @@ def videla_errors(table: pd.DataFrame) -> Figure:
         ax.tick_params(left=False)
         ax.spines["left"].set_visible(False)
     names = [
-        _VERDICT_NAME if method == VERDICT else f"{videla.METHODS[method]}, {_INDEX_NAMES[index]}"
+        _VERDICT_NAME
+        if method == VERDICT
+        else f"{videla.METHODS[method]}, {about_index(index).in_text}"
         for method, index in errors.index
     ]
     axes[0].set_yticks(rows, names)
@@ -175,7 +172,7 @@ def power_curves(power: Power) -> Figure:
 
 
 def _line(method: str) -> dict[str, Any]:
-    name = _VERDICT_NAME if method == VERDICT else method_name(method)
+    name = _VERDICT_NAME if method == VERDICT else about_method(method).title
     return {"color": _COLOURS.get(method, "black"), "label": name, "marker": "o", "markersize": 4}
 
 

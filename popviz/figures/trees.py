@@ -10,7 +10,7 @@ from popviz.analysis import Analysis
 from popviz.errors import check_choice
 from popviz.figures.style import Figure, add_legend, new_figure, short, styled
 from popviz.style.geometry import tree_layout
-from popviz.style.palette import NEUTRAL, group_colours, method_name
+from popviz.style.palette import NEUTRAL, group_colours
 from popviz.style.scales import passport_scale
 
 _MOST_NAMED_LEAVES = 80
@@ -48,7 +48,7 @@ def dendrogram(
         if n <= _MOST_NAMED_LEAVES:
             ax.set_xticks(np.arange(n) + 0.5, short(tree.ids[layout.order]), rotation=90, size=7)
         fit = f"CPCC {tree.cpcc:.2f}, AC {tree.agglomerative_coefficient:.2f}"
-        ax.set_title(f"{method_name(method)} ({fit})")
+        ax.set_title(f"{analysis.about('method', method).title} ({fit})")
     if scale:
         add_legend(fig, str(color_by), scale.names, scale.colours, "outside right upper")
     return fig

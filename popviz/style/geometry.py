@@ -1,9 +1,13 @@
 """Where branches and bars go, whatever draws them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from popviz.stats.cluster.tree import Tree
+from popviz.stats.methods import by_preference
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,17 @@ def tree_layout(linkage: NDArray[np.float64], order: ArrayLike) -> TreeLayout:
     sizes = np.concatenate([np.ones(n), linkage[:, 3]]).astype(np.intp)
     height = np.concatenate([np.zeros(n), linkage[:, 2]])
     return TreeLayout(np.array(x), height, parent, np.array(start), start + sizes, leaves)
+
+
+def tree_of(trees: Mapping[str, Tree], method: str) -> str | None:
+    """The tree that goes with a method: its own, or else the preferred one."""
+    return method if method in trees else next(iter(by_preference(trees)), None)
+
+
+def leaves_of(trees: Mapping[str, Tree], method: str) -> NDArray[np.intp] | None:
+    """The leaf order of that tree, which settles ties among a method's bars."""
+    name = tree_of(trees, method)
+    return trees[name].order if name else None
 
 
 def bar_order(memberships: ArrayLike, leaves: ArrayLike | None = None) -> NDArray[np.intp]:

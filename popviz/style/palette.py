@@ -1,4 +1,4 @@
-"""The colours and display names every picture shares.
+"""The colours every picture shares.
 
 Each colour shows on white and on near-black. The first six of `GROUPS` are Okabe and Ito's and the
 first of `PASSPORT` follow Paul Tol's muted set; the rest were searched for so that the closest two
@@ -31,25 +31,11 @@ BLANK = "#cfd3d7"
 INK = "#767b82"
 """Axes and their labels, legible in light and dark themes."""
 
-_METHOD_NAMES = {
-    "ward": "Ward",
-    "upgma": "UPGMA",
-    "kmeans": "k-means",
-    "admixture": "Ancestry",
-    "structure": "STRUCTURE",
-    "imported": "Imported",
-}
-
 
 def group_colours(slots: Iterable[int]) -> list[str]:
-    """The colour of each palette slot.
+    """The colour of each palette slot; -1 is for samples in no group.
 
     >>> group_colours([1, 0])
     ['#e69f00', '#0072b2']
     """
-    return [GROUPS[slot % len(GROUPS)] for slot in slots]
-
-
-def method_name(method: str) -> str:
-    """A method as it is written on screen."""
-    return _METHOD_NAMES.get(method, method)
+    return [NEUTRAL if slot < 0 else GROUPS[slot % len(GROUPS)] for slot in slots]

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 
 from popviz.collection import Collection
 from popviz.runtime.threads import blas_threads_for
+from popviz.stats.cluster.counts import nearest_k
 from popviz.stats.distance.geometry import Geometry
+from popviz.stats.methods import METHODS, by_preference
 from popviz.verdict import effort
 from popviz.verdict.evidence import Evidence, weigh
 from popviz.verdict.partitions import between_groups
@@ -17,10 +19,6 @@ from popviz.verdict.technical import technical_causes
 
 Labels = Mapping[str, Mapping[int, ArrayLike]]
 """For each method and K, a group number for each sample."""
-
-_PREFERRED = ("ward", "kmeans", "admixture", "upgma")
-_LAST_RESORT = "upgma"
-"""It peels off outliers (Odong et al. 2011), which any measure of distinctness would reward."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +42,14 @@ def choose_k(
 
     `geometry` is that of the collection's Euclidean distances.
     """
-    methods = sorted(labels, key=lambda name: (*_PREFERRED, name).index(name))
+    methods = by_preference(labels)
     with blas_threads_for(min(len(collection), effort.MOST_SAMPLES) ** 2):
         evidence = weigh(collection, geometry, seed)
         if evidence.k == 1:
             return Choice(
                 collection, seed, evidence, 1, methods[0], technical_causes(collection, geometry)
             )
-        run = {k for by_k in labels.values() for k in by_k}
-        k = min(run, key=lambda one: (abs(one - evidence.k), one))
+        k = nearest_k({k for by_k in labels.values() for k in by_k}, evidence.k)
         method, drawn = _best_method({m: labels[m] for m in methods if k in labels[m]}, evidence, k)
         warnings = technical_causes(collection, geometry, [labels[method][k]])
     return Choice(collection, seed, evidence, k, method, warnings, drawn)
@@ -81,5 +78,6 @@ def _best_method(labels: Labels, evidence: Evidence, k: int) -> tuple[str, bool]
     able = explained.index[2 * explained[k] >= possible]
     if able.empty:
         return str(explained[k].idxmax()), False
-    variance = variance.loc[able.drop(_LAST_RESORT, errors="ignore") if len(able) > 1 else able]
+    sound = [name for name in able if not (name in METHODS and METHODS[name].last_resort)]
+    variance = variance.loc[sound or list(able)]
     return str((variance / variance.max()).sum(axis=1).idxmax()), True

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from popviz.runtime.threads import blas_threads_for
-from popviz.stats.cluster.indices import INDICES, LOWEST_IS_BEST
+from popviz.stats.cluster.indices import INDICES, about_index
 from popviz.stats.popgen.fst import fst
 from popviz.verdict import effort, partitions, wording
 from popviz.verdict.choice import Choice, Labels
@@ -66,7 +66,7 @@ def _picks(scores: pd.DataFrame, method: str) -> dict[str, int]:
     if "cross_entropy" in by_k:
         columns["cross_entropy"] = by_k["cross_entropy"]
     return {
-        name: int(values.sort_values(ascending=name in LOWEST_IS_BEST, kind="stable").index[0])
+        name: int(values.idxmin() if about_index(name).lowest_is_best else values.idxmax())
         for name, values in columns.items()
         if values.nunique() > 1
     }

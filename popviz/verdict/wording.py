@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from popviz.errors import name_some
+from popviz.stats.methods import about_method
 from popviz.verdict import effort
 from popviz.verdict.choice import Choice
 from popviz.verdict.partitions import Codes
 from popviz.verdict.passport import best_match, closest_column, differing_column
 
-_METHODS = {"ward": "Ward", "upgma": "UPGMA", "kmeans": "k-means", "admixture": "ancestry"}
 _STRENGTHS = {0.25: "very strong", 0.15: "strong", 0.05: "moderate", -np.inf: "weak"}
 """Wright's (1978) words for Fst."""
 _STABLE = 0.85
@@ -113,7 +113,7 @@ def advice(
     if not choice.drawn:
         yield f"No method that was run draws these groups at K = {k}; try another."
         return
-    use = f"K = {k} with {_METHODS.get(choice.method, choice.method)}"
+    use = f"K = {k} with {about_method(choice.method).in_text}"
     if choice.evidence.kind == "gradient":
         yield f"Use ancestry shares or PCoA axes; if you need groups, take {use}."
         return

@@ -66,7 +66,7 @@ class Comparison(View):
                 both = compare(*(analysis.labels(name, k).to_numpy() for name in (one, other)))
                 scores = [1 - both.misclassification, both.adjusted_rand]
                 agreement[f"{one} {other} {k}"] = agreement[f"{other} {one} {k}"] = scores
-        axes = analysis.ordination.coordinates.iloc[:, :2]
+        axes = self.state.level.analysed.ordination.coordinates.iloc[:, :2]
         x, y = axes.iloc[:, 0], axes.iloc[:, -1]
         figures = {
             side: theme.plot(self.height, x=str(x.name), y=str(y.name), tools=theme.lasso())

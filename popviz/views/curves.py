@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from html import escape
 from typing import Any
 
+from popviz.analysis import Analysis
 from popviz.errors import check_choice
+from popviz.stats.cluster.indices import INDICES, MODEL_SCORES
 from popviz.style.palette import GROUPS, INK
 from popviz.views import theme
 from popviz.views.view import Drawing, View
 
-_INDICES = {
-    "silhouette": ("Silhouette", "higher"),
-    "pbc": ("PBC", "higher"),
-    "calinski_harabasz": ("Calinski-Harabasz", "higher"),
-    "dunn": ("Dunn", "higher"),
-    "connectivity": ("Connectivity", "lower"),
-    "cross_entropy": ("Cross-entropy", "lower"),
-    "ln_p": ("ln P(D)", "higher"),
-    "delta_k": ("Delta K", "higher"),
-}
 _SUPPORT = "#b44890"
 """Apart from the blue of the current method; `.level` in style.css is its key."""
 
@@ -54,10 +47,19 @@ class KCurves(View):
     ) -> None:
         super().__init__(source, **settings)
         self.all_methods = all_methods
-        offered = ["support", *_INDICES]
-        self.indices = list(offered if indices is None else indices)
-        for index in self.indices:
-            check_choice("indices", index, offered)
+        self._asked = None if indices is None else list(indices)
+        for index in self._asked or ():
+            check_choice("indices", index, self._offered())
+
+    def _offered(self) -> list[str]:
+        analysis = self.state.analysis
+        held = analysis.scores.columns[2:] if isinstance(analysis, Analysis) else ()
+        return list(dict.fromkeys(["support", *held, *INDICES, *MODEL_SCORES]))
+
+    @property
+    def indices(self) -> list[str]:
+        """The curves to draw, where the analysis has them."""
+        return self._offered() if self._asked is None else self._asked
 
     def draw(self) -> Drawing:
         scores = self.state.analysis.scores
@@ -65,10 +67,11 @@ class KCurves(View):
         support = self._support()
         if not shown and not support:
             return Drawing.note("There are no scores to draw.")
+        about = {index: self.state.analysis.about("index", index) for index in shown}
         indices = {
             index: {
-                "name": _INDICES[index][0],
-                "better": _INDICES[index][1],
+                "name": about[index].title,
+                "better": "lower" if about[index].lowest_is_best else "higher",
                 "curves": {
                     method: {"k": rows["k"].tolist(), "value": rows[index].to_numpy(float)}
                     for method, rows in scores.groupby("method", sort=False)
@@ -77,8 +80,8 @@ class KCurves(View):
             for index in shown
         }
         figures = {"support": self._support_panel()} if support else {}
-        figures |= {index: self._index_panel(_INDICES[index][0]) for index in shown}
-        slots = "".join(f'<div data-figure="{name}"></div>' for name in figures)
+        figures |= {index: self._index_panel(about[index].title) for index in shown}
+        slots = "".join(f'<div data-figure="{escape(name)}"></div>' for name in figures)
         data = {"indices": indices, "support": support, "all": self.all_methods}
         key = '<div class="legend"></div>' if self.all_methods else ""
         return Drawing(figures, data, html=f'<div class="panels">{slots}</div>', tools=key)

@@ -27,7 +27,7 @@ class Diversity(View):
 
     def draw(self) -> Drawing:
         state = self.state
-        collection = state.analysis.collection
+        collection = state.level.collection
         if collection.kind == "distances":
             return Drawing.note("Diversity needs genotypes; this collection has only distances.")
         found = diversity(collection, state.labels)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -14,9 +14,10 @@ from popviz.analysis import Analysis, analyze
 from popviz.collection import Collection
 from popviz.errors import InputError
 from popviz.stats.ancestry.results import AncestryRuns
-from popviz.views.standins import RunsAlone, Unanalysed
+from popviz.views.standins import Explorable, RunsAlone, Unanalysed
 
 Source = Analysis | Collection | AncestryRuns | Unanalysed
+_NO_GENOTYPES = "This needs genotypes. Analyse them, then add any runs with analysis.with_ancestry."
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Step:
 class Level:
     """An analysis as the views need it. K = 1, everything in one group, is always on offer."""
 
-    def __init__(self, analysis: Analysis, above: Step | None = None) -> None:
+    def __init__(self, analysis: Explorable, above: Step | None = None) -> None:
         self.analysis = analysis
         self.above = above
         self.ids = analysis.collection.ids
@@ -49,6 +50,33 @@ class Level:
         """Whether a part of it can be analysed again."""
         return isinstance(self.analysis, Analysis)
 
+    @property
+    def analysed(self) -> Analysis:
+        """For views that need a whole analysis."""
+        if not isinstance(self.analysis, Analysis):
+            raise InputError(_NO_GENOTYPES)
+        return self.analysis
+
+    @property
+    def collection(self) -> Collection:
+        """For views that need genotypes."""
+        if not isinstance(self.analysis.collection, Collection):
+            raise InputError(_NO_GENOTYPES)
+        return self.analysis.collection
+
+    def title_of(self, method: str) -> str:
+        """A method as it is written on screen."""
+        return self.analysis.about("method", method).title
+
+    def given_names(self) -> dict[str, str]:
+        """By `keys`, the names that groups came with."""
+        return {
+            self.keys(method, k)[label - 1]: name
+            for method, ks in self.ks.items()
+            for k in ks
+            for label, name in self.analysis.names(method, k).items()
+        }
+
     def keys(self, method: str, k: int) -> list[str]:
         """A key for each group that depends only on who is in it, so a name can follow it."""
         sums = np.bincount(self.analysis.labels(method, k) - 1, self._weights, minlength=k)
@@ -59,12 +87,12 @@ class Level:
         return np.random.default_rng(0).integers(1, 2**53 // len(self.ids), len(self.ids))
 
 
-def as_analysis(source: Source, passport: pd.DataFrame | None) -> Analysis:
-    """Whatever can be explored, as an analysis; a Collection is analysed."""
+def as_explorable(source: Source, passport: pd.DataFrame | None) -> Explorable:
+    """What to show of a source; a Collection is analysed."""
     if isinstance(source, Unanalysed):
-        return cast(Analysis, source)
+        return source
     if isinstance(source, AncestryRuns):
-        return cast(Analysis, RunsAlone(source, passport))
+        return RunsAlone(source, passport)
     if not isinstance(source, Analysis | Collection):
         raise InputError(
             f"Expected an Analysis, a Collection or ancestry runs, not {type(source).__name__}. "

@@ -2,7 +2,6 @@
 
 from html import escape
 
-from popviz.style.palette import method_name
 from popviz.views.view import Drawing, View
 
 
@@ -51,7 +50,7 @@ class Verdict(View):
         label = f"Show K = {verdict.k}"
         if verdict.k > 1 and verdict.method in analysis.methods:
             advice["method"] = verdict.method
-            label += f", {method_name(verdict.method)}"
+            label += f", {self.state.level.title_of(verdict.method)}"
         first, *rest = verdict.findings
         html = f"""{warning_rows(verdict.warnings)}
             <div class="bar verdict">

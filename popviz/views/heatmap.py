@@ -31,7 +31,7 @@ class HeatMap(View):
 
     def draw(self) -> Drawing:
         analysis = self.state.analysis
-        if not analysis.trees:
+        if not analysis.trees or analysis.distances is None:
             return Drawing.note(
                 "The heat map follows a tree. Add 'ward' or 'upgma' to the methods."
             )

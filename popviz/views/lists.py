@@ -62,7 +62,7 @@ class Contradictions(Listing):
         groups = analysis.memberships(state.method, state.k)
         try:
             found = passport_conflicts(
-                analysis.collection, groups, column, distances=analysis.distances
+                state.level.collection, groups, column, distances=analysis.distances
             )
         except InputError as error:
             return Drawing.note(str(error))
@@ -92,7 +92,7 @@ class Duplicates(Listing):
     def draw(self) -> Drawing:
         analysis = self.state.analysis
         try:
-            found = duplicates(analysis.collection, distances=analysis.distances)
+            found = duplicates(self.state.level.collection, distances=analysis.distances)
         except InputError as error:
             return Drawing.note(str(error))
         sets, near = found.sets, found.near

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from popviz.style.geometry import bar_order
-from popviz.style.palette import NEUTRAL, group_colours, method_name
+from popviz.stats.cluster.counts import nearest_k
+from popviz.style.geometry import bar_order, leaves_of, tree_of
+from popviz.style.palette import NEUTRAL, group_colours
 from popviz.style.scales import as_text, holds_numbers, passport_scale
 from popviz.views.drill_down import Level
 from popviz.views.state import State
@@ -21,6 +22,7 @@ _WHOLE = 250
 
 def samples(level: Level) -> dict[str, Any]:
     """Ids, passport and the groups of every method at every K."""
+    most = max(map(max, level.ks.values()))
     return {
         "ids": level.ids.tolist(),
         "neutral": NEUTRAL,
@@ -29,25 +31,15 @@ def samples(level: Level) -> dict[str, Any]:
         "methods": [
             {
                 "key": method,
-                "name": method_name(method),
-                "tree": _tree_of(level, method),
+                "name": level.title_of(method),
+                "tree": tree_of(level.analysis.trees, method),
+                "nearest": [nearest_k(ks, k) for k in range(most + 1)],
                 "partitions": [_partition(level, method, k) for k in ks],
             }
             for method, ks in level.ks.items()
         ],
         "leaves": {method: tree.order for method, tree in level.analysis.trees.items()},
     }
-
-
-def _tree_of(level: Level, method: str) -> str | None:
-    """The tree that goes with a method: its own, or else Ward's, or else any."""
-    trees = level.analysis.trees
-    return next((name for name in (method, "ward", *trees) if name in trees), None)
-
-
-def _leaves(level: Level, method: str) -> np.ndarray | None:
-    tree = _tree_of(level, method)
-    return level.analysis.trees[tree].order if tree else None
 
 
 def settings(state: State, names: Iterable[str]) -> dict[str, Any]:
@@ -98,7 +90,7 @@ def _partition(level: Level, method: str, k: int) -> dict[str, Any]:
         "labels": level.analysis.labels(method, k).to_numpy() - 1,
         "colours": group_colours(level.analysis.colours(method, k)),
         "keys": level.keys(method, k),
-        "order": bar_order(shares, _leaves(level, method)),
+        "order": bar_order(shares, leaves_of(level.analysis.trees, method)),
         "shares": np.round(shares * _WHOLE).astype(np.uint8) if fractional else None,
         "largest": shares.max(axis=1) if fractional else None,
     }

@@ -13,7 +13,7 @@ from popviz.errors import check_choice
 from popviz.simulate.design import check_between, check_counts
 from popviz.simulate.forward import MODELS, island
 from popviz.simulate.scoring import VERDICT, score
-from popviz.style.palette import method_name
+from popviz.stats.methods import about_method
 from popviz.views.explorer import Explorer
 
 _SLIDERS = {
@@ -138,7 +138,7 @@ class Playground:
         if true_k > 1:
             errors = by_method["misclassification"].drop(VERDICT).dropna()
             rows[f"Misplaced at K = {true_k}"] = ", ".join(
-                f"{method_name(str(method))} {share:.0%}" for method, share in errors.items()
+                f"{about_method(str(method)).title} {share:.0%}" for method, share in errors.items()
             )
         body = "".join(
             f"<tr><th {_CELL}>{name}</th><td {_CELL}>{escape(text)}</td></tr>"

@@ -43,7 +43,7 @@ class Quality(View):
         return _Titled(self) if self._unanalysed else super().alone(controls=controls)
 
     def draw(self) -> Drawing:
-        collection = self.state.analysis.collection
+        collection = self.state.level.collection
         if collection.kind == "distances":
             return Drawing.note("Quality needs genotypes; this collection has only distances.")
         measures = quality(collection)
@@ -85,7 +85,7 @@ class LocusQuality(_Part):
     def draw(self) -> Drawing:
         loci, height = self.measures.loci, self.height
         figures = {"missing": charts.histogram(loci["missing"], "Missing calls", "Loci", height)}
-        if self.state.analysis.collection.kind == "ssr":
+        if self.state.level.collection.kind == "ssr":
             seen = self.measures.frequencies[lambda shares: shares > 0]
             figures["alleles"] = charts.histogram(seen, "Allele frequency", "Alleles", height)
         else:

@@ -17,7 +17,7 @@ class Scatter(View):
     height = 420
 
     def draw(self) -> Drawing:
-        ordination = self.state.analysis.ordination
+        ordination = self.state.level.analysed.ordination
         coordinates = ordination.coordinates
         figure = theme.plot(self.height, x="x", y="y", tools=theme.lasso())
         theme.points(figure)

@@ -19,7 +19,7 @@ class Silhouettes(View):
     script = "silhouettes.js"
 
     def draw(self) -> Drawing:
-        analysis = self.state.analysis
+        analysis = self.state.level.analysed
         figure = theme.plot(self.height, y="Silhouette", tools=theme.along_samples())
         figure.update(min_border_left=theme.MARGIN, min_border_bottom=32)
         theme.pixels(figure, "bars")

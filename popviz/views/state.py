@@ -9,13 +9,14 @@ from typing import Any
 import pandas as pd
 import param
 
-from popviz.analysis import Analysis
 from popviz.collection import Collection
 from popviz.collection.ids import align_labels, as_ids, positions_of
 from popviz.errors import InputError, check_choice
-from popviz.style.palette import method_name
+from popviz.stats.cluster.counts import nearest_k
+from popviz.stats.methods import by_preference
 from popviz.style.scales import default_column
-from popviz.views.drill_down import Level, Source, Step, as_analysis
+from popviz.views.drill_down import Level, Source, Step, as_explorable
+from popviz.views.standins import Explorable
 
 ORDERS = ("passport", "group", "tree")
 SETTINGS = ("method", "k", "color_by", "selected", "order", "mixed", "named")
@@ -49,7 +50,7 @@ class State(param.Parameterized):
         given = {name: value for name, value in settings.items() if value is not None}
         if isinstance(source, Collection) and "color_by" in given:
             check_choice("color_by", given["color_by"], source.passport.columns)
-        level = Level(as_analysis(source, passport))
+        level = Level(as_explorable(source, passport))
         with param.parameterized.batch_call_watchers(self):
             self._enter(level, _opening(level, given.get("method")))
             self.update(given)
@@ -62,9 +63,9 @@ class State(param.Parameterized):
         name = "Selection"
         label = self.labels[chosen].iloc[0]
         if (chosen == (self.labels == label)).all():
-            name = f"{self.legend[label]} ({method_name(self.method)}, K = {self.k})"
+            name = f"{self.legend[label]} ({self.level.title_of(self.method)}, K = {self.k})"
         step = Step(self.level, {setting: getattr(self, setting) for setting in SETTINGS}, name)
-        level = Level(self.analysis.within(self.level.ids[chosen]), step)
+        level = Level(self.level.analysed.within(self.level.ids[chosen]), step)
         self._enter(level, _opening(level, None) | {"color_by": self.color_by})
 
     def back(self) -> None:
@@ -95,7 +96,7 @@ class State(param.Parameterized):
         with param.parameterized.batch_call_watchers(self):
             super().__setattr__(name, self._checked(name, value))
             if name == "method":
-                self.k = self.nearest_k(self.k)
+                self.k = nearest_k(self.ks, self.k)
 
     def _checked(self, name: str, value: Any) -> Any:
         match name:
@@ -126,7 +127,7 @@ class State(param.Parameterized):
         return wanted.tolist()
 
     @property
-    def analysis(self) -> Analysis:
+    def analysis(self) -> Explorable:
         """The analysis on show."""
         return self.level.analysis
 
@@ -134,10 +135,6 @@ class State(param.Parameterized):
     def ks(self) -> list[int]:
         """The values K can take with the current method."""
         return self.level.ks[self.method]
-
-    def nearest_k(self, k: int) -> int:
-        """The K on offer that is closest to `k`."""
-        return _nearest(self.ks, k)
 
     @property
     def labels(self) -> pd.Series:
@@ -173,19 +170,15 @@ class State(param.Parameterized):
         return self.labels.map(self.legend) if self.names else self.labels
 
 
-def _nearest(ks: list[int], k: int) -> int:
-    return min(ks, key=lambda offered: (abs(offered - k), -offered))
-
-
 def _opening(level: Level, method: str | None) -> dict[str, Any]:
     verdict = level.analysis.verdict
-    advised = (verdict.method if verdict else None, "ward", *level.ks)
+    advised = (verdict.method if verdict else None, *by_preference(level.ks))
     method = method or next(name for name in advised if name in level.ks)
     check_choice("method", method, level.ks)
     return {
         "method": method,
-        "k": _nearest(level.ks[method], verdict.k if verdict else 2),
+        "k": nearest_k(level.ks[method], verdict.k if verdict else 2),
         "color_by": default_column(level.passport),
         "selected": [],
-        "named": {},
+        "named": level.given_names(),
     }

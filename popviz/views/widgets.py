@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets
 import panel as pn
 
-from popviz.style.palette import method_name
+from popviz.stats.cluster.counts import nearest_k
 from popviz.views.notebook import load_panel
 from popviz.views.state import State
 
@@ -46,7 +46,10 @@ def _link(state: State, controls: Any, top: str, observe: Callable[[Any, Any], A
         showing = True
         try:
             for widget, options in (
-                (controls.method, {method_name(method): method for method in state.level.ks}),
+                (
+                    controls.method,
+                    {state.level.title_of(method): method for method in state.level.ks},
+                ),
                 (controls.color_by, {"(none)": None} | {c: c for c in state.level.passport}),
             ):
                 if widget.options != options:
@@ -60,7 +63,7 @@ def _link(state: State, controls: Any, top: str, observe: Callable[[Any, Any], A
     def take(name: str) -> None:
         if not showing:
             value = getattr(controls, name).value
-            setattr(state, name, state.nearest_k(value) if name == "k" else value)
+            setattr(state, name, nearest_k(state.ks, value) if name == "k" else value)
             show()
 
     show()

@@ -5,6 +5,7 @@ import math
 import os
 import zipfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +52,8 @@ def load(path: str | os.PathLike[str]) -> Analysis:
             analysis = _decode(manifest["analysis"], archive)
             if not isinstance(analysis, Analysis):
                 raise TypeError("it holds no analysis")
-            return analysis
+            passport = analysis.collection.passport
+            return replace(analysis, distances=replace(analysis.distances, passport=passport))
     except InputError:
         raise
     except Exception as error:  # damage can surface in any of four parsers

@@ -16,6 +16,7 @@ from popviz.collection import Collection, Decision, Genotypes, Report
 from popviz.collection.report import Removal
 from popviz.stats.ancestry.results import AncestryFit, AncestryRuns
 from popviz.stats.cluster.tree import Tree
+from popviz.stats.declared import About
 from popviz.stats.distance import Distances
 from popviz.stats.ordination import Ordination
 from popviz.verdict.result import Verdict, support_by_k
@@ -35,10 +36,11 @@ RECORDS = {
     "Analysis": Record(
         Analysis,
         "collection settings distances trees ordination groupings scores verdict ancestry "
-        "software set_aside notes",
+        "software set_aside notes described",
     ),
     "Settings": Record(Settings, "k methods metric seed"),
-    "Grouping": Record(Grouping, "labels colours silhouettes"),
+    "Grouping": Record(Grouping, "labels colours silhouettes names"),
+    "About": Record(About, "title citation phrase lowest_is_best common_noun"),
     "Distances": Record(Distances, "condensed ids metric"),
     "Tree": Record(Tree, "linkage ids method cpcc"),
     "Ordination": Record(Ordination, "coordinates explained"),
@@ -82,6 +84,8 @@ def _to_2(manifest: Manifest) -> None:
         kind = "gradient" if verdict.pop("gradient") else "groups"
         verdict["kind"] = "none" if verdict["k"] == 1 else kind
     _add(manifest, "Verdict", support=support_by_k({}), warnings=())
+    _add(manifest, "Analysis", described={})
+    _add(manifest, "Grouping", names=())
 
 
 STEPS: dict[int, Callable[[Manifest], None]] = {2: _to_2}

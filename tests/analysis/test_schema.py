@@ -10,6 +10,7 @@ from popviz.verdict.result import support_by_k
 from popviz.writers import schema
 
 SAMPLES = sorted(Path(__file__).parent.glob("*.popviz"))
+NOT_STORED = {("Analysis", "own_methods"), ("Distances", "passport")}  # code, and a copy
 
 
 def manifest_of(path):
@@ -20,7 +21,8 @@ def manifest_of(path):
 @pytest.mark.parametrize("name", schema.RECORDS)
 def test_the_schema_lists_every_field_once(name):
     record = schema.RECORDS[name]
-    assert sorted(record.attributes.values()) == sorted(f.name for f in fields(record.cls))
+    saved = [f.name for f in fields(record.cls) if (name, f.name) not in NOT_STORED]
+    assert sorted(record.attributes.values()) == sorted(saved)
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)

@@ -1,20 +1,24 @@
 """Internal validity indices, for many groupings in one pass over the distances."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from popviz.collection import as_labels
 from popviz.collection.ids import group_codes
-from popviz.errors import InputError
+from popviz.errors import InputError, check_choice
 from popviz.runtime.jit import fast_kernel
 from popviz.runtime.memory import require_memory
 from popviz.runtime.threads import blas_threads_for, in_threads, spans
+from popviz.stats.arguments import as_distances
+from popviz.stats.declared import About, Declarations, require_function
 from popviz.stats.distance import Distances
 
-INDICES = ("silhouette", "pbc", "calinski_harabasz", "dunn", "connectivity")
-LOWEST_IS_BEST = ("connectivity", "cross_entropy")
 NEIGHBOURS = 10
 _INFINITY_BITS = 0x7FF0000000000000
 
@@ -22,8 +26,111 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
 
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """What one pass over the distances found. The last five are samples x groupings."""
+
+    distances: Distances
+    codes: Codes
+    """Groupings x samples, from 0."""
+    own_size: Floats
+    widths: Floats
+    inside: Floats
+    """The sum of distances to the sample's own group."""
+    stray: Floats
+    later: Floats
+    """The three results of `_later_pairs`."""
+
+
+@dataclass(frozen=True)
+class Index:
+    """A way to score groups."""
+
+    about: About
+    function: Callable[[Scan], Floats]
+    """Gives a value for each grouping."""
+
+
+def _pbc(scan: Scan) -> Floats:
+    distances, pairs_inside = scan.distances, (scan.own_size - 1).sum(axis=0) / 2
+    excess = distances.condensed.mean() - scan.inside.sum(axis=0) / 2 / pairs_inside
+    odds = pairs_inside / (len(distances.condensed) - pairs_inside)
+    return np.asarray(excess * np.sqrt(odds) / (distances.spread or np.nan))
+
+
+def _calinski_harabasz(scan: Scan) -> Floats:
+    pairs, n, ks = scan.distances.condensed, len(scan.distances), scan.codes.max(axis=1) + 1
+    total = len(pairs) * (pairs.mean() ** 2 + scan.distances.spread**2) / n
+    within = (scan.later[0] / scan.own_size).sum(axis=0)
+    return np.asarray((total - within) / (ks - 1) / (within / (n - ks)))
+
+
+MODEL_SCORES = {
+    "cross_entropy": About("Cross-entropy", lowest_is_best=True),
+    "ln_p": About("ln P(D)"),
+    "delta_k": About("Delta K"),
+}
+"""Scores that ancestry models give their own fits."""
+INDICES = Declarations(
+    {
+        "silhouette": Index(
+            About("Silhouette", "Rousseeuw 1987", "silhouette width", common_noun=True),
+            lambda scan: scan.widths.mean(axis=0),
+        ),
+        "pbc": Index(About("PBC", "as in Odong et al. 2011", "point-biserial correlation"), _pbc),
+        "calinski_harabasz": Index(
+            About("Calinski-Harabasz", "as in Videla et al. 2021", "the Calinski-Harabasz index"),
+            _calinski_harabasz,
+        ),
+        "dunn": Index(
+            About("Dunn", "Dunn 1974", "the Dunn index"),
+            lambda scan: scan.later[1].min(axis=0) / scan.later[2].max(axis=0),
+        ),
+        "connectivity": Index(
+            About("Connectivity", "Handl et al. 2005", lowest_is_best=True, common_noun=True),
+            lambda scan: scan.stray.sum(axis=0),
+        ),
+    },
+    taken=tuple(MODEL_SCORES),
+)
+
+
+def about_index(name: str) -> About:
+    """Of an index or a model's score; one that is not declared goes by its name."""
+    return INDICES[name].about if name in INDICES else MODEL_SCORES.get(name, About(name))
+
+
+def add_index(
+    name: str,
+    function: Callable[[Floats, Codes], float],
+    *,
+    title: str = "",
+    citation: str = "",
+    best: str = "highest",
+) -> None:
+    """Score all groups by an index of your own too, until Python exits.
+
+    `function(distances, labels)` gets the square matrix and the groups 1..K as arrays, and returns
+    a number. `best` is "highest" or "lowest".
+    """
+    require_function(function)
+    check_choice("best", best, ("highest", "lowest"))
+
+    def each(scan: Scan) -> Floats:
+        square = np.asarray(scan.distances)
+        square.flags.writeable = False
+        values = [function(square, row + 1) if row.any() else np.nan for row in scan.codes]
+        for value in values:
+            if not isinstance(value, Real):
+                got = type(value).__name__
+                raise InputError(f"The index {name!r} must return one number, but gave {got}.")
+        return np.array(values, float)
+
+    INDICES.add(name, Index(About(title or name, citation, "", best == "lowest"), each))
+
+
 def indices(distances: Distances | Any, labels: Any) -> pd.Series | pd.DataFrame:
-    """Score a grouping: silhouette, pbc, calinski_harabasz, dunn and connectivity.
+    """Score a grouping: silhouette, pbc, calinski_harabasz, dunn, connectivity and any you added.
 
     Higher is better, except for connectivity. Samples with no label are left out. A DataFrame of
     labels, a column for each grouping, gives a DataFrame with a row for each.
@@ -31,7 +138,7 @@ def indices(distances: Distances | Any, labels: Any) -> pd.Series | pd.DataFrame
     >>> round(indices([[0, 1, 5], [1, 0, 5], [5, 5, 0]], ["a", "a", "b"])["dunn"].item(), 1)
     5.0
     """
-    distances = Distances.from_matrix(distances)
+    labels, distances = as_labels(labels, distances), as_distances(distances)
     several = isinstance(labels, pd.DataFrame)
     columns = [column for _, column in labels.items()] if several else [labels]
     codes = np.array([group_codes(column, distances.ids)[0] for column in columns])
@@ -76,23 +183,13 @@ def score_groupings(distances: Distances, codes: Codes) -> tuple[pd.DataFrame, F
 
     with blas_threads_for(0):  # the blocks already take all cores
         parts = list(in_threads(scan, spans(n, 128), "Scoring groups"))
-    inside, other, stray, squared, gap, diameter = map(np.concatenate, zip(*parts, strict=True))
-    own_size, mean = sizes[groups.T], distances.condensed.mean()
-    n_pairs, pairs_inside = n * (n - 1) / 2, (own_size - 1).sum(axis=0) / 2
-    within, total = (squared / own_size).sum(axis=0), n_pairs * (mean**2 + distances.spread**2) / n
+    inside, other, stray, *later = map(np.concatenate, zip(*parts, strict=True))
+    own_size = sizes[groups.T]
     with np.errstate(divide="ignore", invalid="ignore"):
         own_mean = inside / (own_size - 1)
         widths = np.nan_to_num((other - own_mean) / np.maximum(other, own_mean))
-        excess = mean - inside.sum(axis=0) / 2 / pairs_inside
-        odds = pairs_inside / (n_pairs - pairs_inside)
-        columns = (
-            widths.mean(axis=0),
-            excess * np.sqrt(odds) / (distances.spread or np.nan),
-            (total - within) / (ks - 1) / (within / (n - ks)),
-            gap.min(axis=0) / diameter.max(axis=0),
-            stray.sum(axis=0),
-        )
-    return pd.DataFrame(dict(zip(INDICES, columns, strict=True))), widths.T
+        found = Scan(distances, codes, own_size, widths, inside, stray, np.array(later))
+        return pd.DataFrame({name: one.function(found) for name, one in INDICES.items()}), widths.T
 
 
 @fast_kernel

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from popviz.collection import Collection
-from popviz.errors import InputError
+from popviz.collection import CollectionLike
+from popviz.errors import InputError, check_seed
 from popviz.runtime.threads import in_threads
 from popviz.stats.cluster.counts import group_counts
 from popviz.stats.cluster.hartigan import improve
@@ -21,11 +21,11 @@ AXES = 20
 
 
 @overload
-def kmeans(collection: Collection, k: int, *, seed: int = 0) -> pd.Series: ...
+def kmeans(collection: CollectionLike, k: int, *, seed: int = 0) -> pd.Series: ...
 @overload
-def kmeans(collection: Collection, k: Iterable[int], *, seed: int = 0) -> pd.DataFrame: ...
+def kmeans(collection: CollectionLike, k: Iterable[int], *, seed: int = 0) -> pd.DataFrame: ...
 def kmeans(
-    collection: Collection, k: int | Iterable[int], *, seed: int = 0
+    collection: CollectionLike, k: int | Iterable[int], *, seed: int = 0
 ) -> pd.Series | pd.DataFrame:
     """Divide the samples into k groups with the least sum of squares within groups.
 
@@ -43,7 +43,7 @@ def kmeans(
         raise InputError(
             f"Cannot make k={ks[-1]} groups: there are only {distinct} distinct genotypes. Lower k."
         )
-    labels = kmeans_labels(Geometry.of(distances, AXES), distances.ids, ks, seed)
+    labels = kmeans_labels(Geometry.of(distances, AXES), distances.ids, ks, check_seed(seed))
     return labels if isinstance(k, Iterable) else labels[ks[0]].rename("group")
 
 

@@ -12,6 +12,7 @@ from scipy.cluster import hierarchy
 
 from popviz.errors import InputError, check_choice
 from popviz.runtime.memory import require_memory
+from popviz.stats.arguments import as_distances
 from popviz.stats.cluster.agglomerate import agglomerate
 from popviz.stats.cluster.counts import group_counts
 from popviz.stats.cluster.newick import to_newick
@@ -98,7 +99,7 @@ class Tree:
 
 
 def tree(distances: Distances | Any, method: TreeMethod = "ward") -> Tree:
-    """Build a "ward" or "upgma" tree from `popviz.distance`'s result or a square matrix.
+    """Build a "ward" or "upgma" tree from distances, a square matrix, a collection or an analysis.
 
     Ward's method takes unsquared distances, as R's `agnes` and `hclust("ward.D2")` do.
 
@@ -106,7 +107,7 @@ def tree(distances: Distances | Any, method: TreeMethod = "ward") -> Tree:
     [1, 1, 2]
     """
     check_choice("method", method, get_args(TreeMethod))
-    distances = Distances.from_matrix(distances)
+    distances = as_distances(distances)
     n = len(distances)
     if n < 2:
         raise InputError("A tree needs at least 2 samples.")

@@ -1,18 +1,79 @@
 """Genetic distances between samples."""
 
-from typing import Literal, get_args
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from popviz.collection import Collection, as_collection
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import squareform
+
+from popviz.collection import Collection, CollectionLike, as_collection
 from popviz.collection.distances import Distances
-from popviz.errors import check_choice
+from popviz.errors import InputError, check_choice
+from popviz.stats.declared import About, Declarations, require_function
 from popviz.stats.distance.metrics import measure
 
-__all__ = ["Distances", "Metric", "distance"]
-
-Metric = Literal["shared_alleles", "jaccard", "euclidean"]
+__all__ = ["METRICS", "Distances", "Metric", "add_metric", "distance"]
 
 
-def distance(collection: Collection, metric: Metric = "shared_alleles") -> Distances:
+@dataclass(frozen=True)
+class Metric:
+    """A way to measure distances."""
+
+    about: About
+    """Its phrase completes "Distances were ..."."""
+    function: Callable[[Collection], NDArray[np.float64]]
+    """Gives condensed distances, NaN for a pair with no locus typed in both."""
+
+
+_PAIRWISE = "over loci typed in both samples"
+METRICS = Declarations(
+    {
+        "shared_alleles": Metric(
+            About(
+                "Shared alleles", phrase=f"one minus the proportion of shared alleles, {_PAIRWISE}"
+            ),
+            partial(measure, metric="shared_alleles"),
+        ),
+        "jaccard": Metric(
+            About("Jaccard", phrase=f"Jaccard distances, {_PAIRWISE}"),
+            partial(measure, metric="jaccard"),
+        ),
+        "euclidean": Metric(
+            About("Euclidean", phrase=f"Euclidean, {_PAIRWISE}"),
+            partial(measure, metric="euclidean"),
+        ),
+    }
+)
+
+
+def add_metric(
+    name: str, function: Callable[[Collection], Any], *, title: str = "", citation: str = ""
+) -> None:
+    """Offer a distance of your own wherever `metric=` is taken, until Python exits.
+
+    `function(collection)` returns a square matrix in sample order, or SciPy's condensed form.
+    """
+    require_function(function)
+
+    def checked(collection: Collection) -> NDArray[np.float64]:
+        found, n = function(collection), len(collection)
+        if np.shape(found) == (n * (n - 1) // 2,):
+            found = squareform(found)
+        if np.shape(found) != (n, n):
+            raise InputError(
+                f"The metric {name!r} must return {n:,} x {n:,} distances, "
+                f"but gave shape {np.shape(found)}."
+            )
+        return Distances.from_matrix(found, collection.ids).condensed
+
+    title = title or name
+    METRICS.add(name, Metric(About(title, citation, f"measured by {title}"), checked))
+
+
+def distance(collection: CollectionLike, metric: str = "shared_alleles") -> Distances:
     """Measure the distance between every two samples, over the loci typed in both.
 
     Parameters
@@ -23,6 +84,7 @@ def distance(collection: Collection, metric: Metric = "shared_alleles") -> Dista
         dominant markers, and each allele that a sample carries for SNPs and SSRs.
         "euclidean": between dosages (SNPs), bands or allele counts (SSRs), scaled up to all
         loci where calls are missing.
+        Or a name given to `add_metric`.
         A collection read from a distance matrix gives those distances, whatever the metric.
 
     Examples
@@ -31,8 +93,10 @@ def distance(collection: Collection, metric: Metric = "shared_alleles") -> Dista
     >>> pv.distance(pv.Collection.from_dosages([[0, 1, 2], [2, 1, -1]])).condensed
     array([0.5])
     """
-    check_choice("metric", metric, get_args(Metric))
+    check_choice("metric", metric, METRICS)
     collection = as_collection(collection)
     if collection.given_distances is not None:
-        return collection.given_distances
-    return Distances(measure(collection, metric), collection.ids, metric)
+        return replace(collection.given_distances, passport=collection.passport)
+    return Distances(
+        METRICS[metric].function(collection), collection.ids, metric, collection.passport
+    )
