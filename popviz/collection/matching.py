@@ -10,7 +10,7 @@ def match_ids(ids: Sequence[str], others: Iterable[str]) -> dict[str, str]:
     """For each id, the one in `others` that is the same, or differs only in case or punctuation.
 
     A loose pair is made only when no other id on either side is spelled alike, and never when
-    the punctuation makes different numbers of the digits (1-12 and 11-2, or 1.5 and 15).
+    the punctuation makes different numbers of the digits (TZ1-12 and TZ112, or 1.5 and 15).
 
     >>> match_ids(["B73", "Mo-17", "7", "1-12"], ["B73", "MO17", "007", "11-2"])
     {'B73': 'B73', 'Mo-17': 'MO17'}
@@ -23,7 +23,7 @@ def match_ids(ids: Sequence[str], others: Iterable[str]) -> dict[str, str]:
     uses = Counter(ours.values()) + Counter(theirs.values())
     partners = {key: one for one, key in theirs.items()}
     for one, key in ours.items():
-        if key and uses[key] == 2 and key in partners and _same_numbers(one, partners[key]):
+        if key and uses[key] == 2 and key in partners and _numbers(one) == _numbers(partners[key]):
             pairs[one] = partners[key]
     return {one: pairs[one] for one in ids if one in pairs}
 
@@ -33,7 +33,7 @@ def loose_key(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def _same_numbers(one: str, other: str) -> bool:
-    runs = [re.findall(r"\d+", text) for text in (one, other)]
-    unbroken = any(text.isalnum() and not text.isdigit() for text in (one, other))
-    return runs[0] == runs[1] or unbroken
+def _numbers(text: str) -> list[str]:
+    """The runs of digits. A break among leading zeros, as in C0_001, changes no number."""
+    joined = re.sub(r"(?<=[^\W\d_]0)[\W_](?=0)", "", unicodedata.normalize("NFKC", text))
+    return re.findall(r"\d+", joined)

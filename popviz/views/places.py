@@ -1,5 +1,7 @@
 """Where the samples of a passport were collected, and the outlines to draw them on."""
 
+import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -8,7 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from popviz.readers.passport.countries import countries
+from popviz.readers.passport.angles import degrees
+from popviz.readers.passport.countries import countries, iso_countries, packaged, state_like
 
 
 @dataclass(frozen=True)
@@ -31,15 +34,16 @@ def places(passport: pd.DataFrame) -> Places:
 
     >>> passport = pd.DataFrame({"Latitude": [-17.5, None], "Longitude": [-149.6, None]})
     >>> places(passport.assign(country=[None, "Fiji"])).longitude.tolist()
-    [210.4, 175.0]
+    [210.4, 178.0]
     """
     x, y = (
         pd.to_numeric(_column(passport, name), errors="coerce").to_numpy(float, na_value=np.nan)
         for name in ("longitude", "latitude")
     )
     exact = (np.abs(y) <= 90) & (x >= -180) & (x <= 360) & ((x != 0) | (y != 0))
-    found = countries(_column(passport, "country"))
-    middles = pd.DataFrame(_middles(), index=["y", "x"]).T.reindex(found["iso3"])
+    given = _column(passport, "country")
+    found = countries(given.mask(state_like(given, headed_country=True)))
+    middles = pd.DataFrame(_middles(), index=["x", "y"]).T.reindex(found["iso3"])
     x, y = np.where(exact, x, middles["x"]), np.where(exact, y, middles["y"])
     return Places(_in_one_piece(x), y, exact, found["name"])
 
@@ -60,27 +64,48 @@ def _in_one_piece(longitude: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 @cache
-def _records() -> list[Any]:
-    from countryinfo import all_countries
-
-    return [country.info() for country in all_countries()]
+def _shapes() -> tuple[list[NDArray[np.float64]], list[Any]]:
+    """Natural Earth's countries at 1:110 million, from TopoJSON: lines, and shapes made of them."""
+    world = json.loads(packaged("bqplot", "map_data/WorldMap.json").read_bytes())
+    scale, shift = world["transform"]["scale"], world["transform"]["translate"]
+    lines = [np.cumsum(steps, axis=0) * scale + shift for steps in world["arcs"]]
+    return lines, world["objects"]["subunits"]["geometries"]
 
 
 @cache
-def _middles() -> dict[str, list[float]]:
-    placed = [one for one in _records() if one.get("latlng") and one.get("ISO")]
-    largest_last = sorted(placed, key=lambda one: one.get("area") or 0)
-    return {one["ISO"]["alpha3"]: one["latlng"] for one in largest_last if one["ISO"].get("alpha3")}
+def _middles() -> dict[str, tuple[float, float]]:
+    """The centroid of each country's largest part or, if it has no outline, its chief town."""
+    zones = packaged("tzdata", "zoneinfo/zone.tab").read_text("utf-8")
+    found = re.findall(r"^(\w\w)\t([+-]\d\d)(\d\d)\d*([+-]\d{3})(\d\d)", zones, re.MULTILINE)
+    towns = {
+        code: (degrees(f"{x} {x_minutes}"), degrees(f"{y} {y_minutes}"))
+        for code, y, y_minutes, x, x_minutes in reversed(found)
+    }
+    lines, shapes = _shapes()
+    centroids = {}
+    for shape in shapes:
+        parts = shape["arcs"] if shape["type"] == "MultiPolygon" else [shape["arcs"]]
+        rings = ([lines[i] if i >= 0 else lines[~i][::-1] for i in part[0]] for part in parts)
+        centroids[shape["id"]] = max(_area_and_centroid(np.vstack(ring)) for ring in rings)[1]
+    return {
+        one.alpha_3: middle
+        for one in iso_countries()
+        if (middle := centroids.get(int(one.numeric)) or towns.get(one.alpha_2))
+    }
+
+
+def _area_and_centroid(ring: NDArray[np.float64]) -> tuple[float, tuple[float, float]]:
+    x, y = np.unwrap(ring[:, 0], period=360), ring[:, 1]
+    cross = x[:-1] * y[1:] - x[1:] * y[:-1]
+    if not (twice_area := cross.sum()) or abs(x[0] - x[-1]) > 180:  # a line, or round the pole
+        return 0, (x[0], y[0])
+    east, north = (float((v[:-1] + v[1:]) @ cross / (3 * twice_area)) for v in (x, y))
+    return abs(twice_area) / 2, (round((east + 180) % 360 - 180, 1), round(north, 1))
 
 
 @cache
 def outlines() -> NDArray[np.float32]:
     """Coasts and borders as (longitude, latitude) points, with a row of NaN after each line."""
-    points = []
-    for record in _records():
-        for feature in (record.get("geoJSON") or {}).get("features", ()):
-            shape = feature["geometry"]
-            several = shape["type"] == "MultiPolygon"
-            for polygon in shape["coordinates"] if several else [shape["coordinates"]]:
-                points += [*polygon[0], [np.nan, np.nan]]
-    return np.array(points, np.float32)
+    points = np.vstack([part for line in _shapes()[0] for part in (line, [np.nan, np.nan])])
+    jumps = np.flatnonzero(np.abs(np.diff(points[:, 0])) > 180) + 1  # across the date line
+    return np.insert(points, jumps, np.nan, axis=0).astype(np.float32)

@@ -4,8 +4,8 @@ import pytest
 
 import popviz as pv
 from popviz.collection.matching import match_ids
+from popviz.readers.passport.angles import degrees
 from popviz.readers.passport.countries import _known, countries
-from popviz.readers.passport.descriptors import degrees
 
 
 def joined(ids, passport, **keywords):
@@ -133,6 +133,8 @@ def test_impossible_coordinates_are_left_blank_and_reported(save, said):
     [
         (["mo-17"], ["MO 17"], {"mo-17": "MO 17"}),
         (["BS0_001"], ["BS0001"], {"BS0_001": "BS0001"}),
+        (["TZ1-12", "L10.5", "X1_01"], ["TZ112", "L105", "X101"], {}),
+        (["TZ1-12", "tz 7"], ["tz1_12", "TZ7"], {"TZ1-12": "tz1_12", "tz 7": "TZ7"}),
         (["a1"], ["A1", "A-1"], {}),
         (["a1", "A-1"], ["A1"], {}),
         (["A1", "a1"], ["A1"], {"A1": "A1"}),

@@ -1,89 +1,191 @@
 """Countries, however they are written, as ISO codes, names and regions."""
 
+import csv
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
+from unicodedata import combining, normalize
 
 import pandas as pd
 
 _LANGUAGES = ("en", "es", "fr", "pt", "de", "it", "nl")
+_SMALL_WORDS = {"the", "of", "and", "former", "formerly", "ex"}
+_ABBREVIATIONS = {"rep": "republic", "dem": "democratic", "fed": "federation", "st": "saint"}
 
-# Withdrawn codes and names that genebank records still carry.
-_RENAMED = {"BUR": "MMR", "DDR": "DEU", "HVO": "BFA", "ROM": "ROU", "TMP": "TLS", "ZAR": "COD"}
+# States that genebank records still name, and that have no one successor.
 _DISSOLVED = {
+    "ANT": ("Netherlands Antilles", "Caribbean"),
     "CSK": ("Czechoslovakia", "Eastern Europe"),
     "SCG": ("Serbia and Montenegro", "Southern Europe"),
     "SUN": ("Soviet Union", "Eastern Europe"),
     "YUG": ("Yugoslavia", "Southern Europe"),
 }
-_FORMER_NAMES = {"USSR": "SUN", "Former Soviet Union": "SUN", "Zaire": "COD", "UK": "GBR"}
+# Usual in passports, but in no standard.
+_ALSO_CALLED = {
+    "ARE": "UAE",
+    "BLR": "Byelorussia|Belorussia",
+    "CIV": "Ivory Coast",
+    "COD": "DRC|Democratic Republic of Congo",
+    "CPV": "Cape Verde",
+    "DEU": "West Germany|East Germany",
+    "GBR": "UK|Great Britain|Britain|England|Scotland|Wales|Northern Ireland",
+    "IRL": "Republic of Ireland",
+    "LKA": "Ceylon",
+    "MKD": "Macedonia|FYROM|Republic of Macedonia|Yugoslav Republic of Macedonia",
+    "NLD": "Holland",
+    "PSE": "West Bank",
+    "ROU": "ROM|Rumania|Roumania",
+    "SWZ": "Swaziland",
+    "TUR": "Turkey|Republic of Turkey",
+    "ZAF": "RSA",
+    "ZWE": "Rhodesia",
+}
+# Countries whose states or provinces are commonly written as two letters, with no country.
+_WITH_STATE_CODES = ("US", "CA", "BR", "IN", "AU", "IT", "CH", "DE")
 
 
 def countries(values: Iterable[object]) -> pd.DataFrame:
     """The `iso3` code, `name` and UN M49 `region` of each country; blank if not recognised.
 
-    Takes ISO 3166 codes of two or three letters, and names in the main western European
-    languages. A Series keeps its index.
+    Takes ISO 3166 codes of two or three letters, withdrawn codes of three, names in the main
+    western European languages, and places such as "Cusco, Peru". A Series keeps its index.
 
-    >>> countries(["NA", "mex", "Ivory Coast", "Brasil"])["iso3"].tolist()
-    ['NAM', 'MEX', 'CIV', 'BRA']
+    >>> countries(["NA", "mex", "Ivory Coast", "Brasil", "Georgia, USA"])["iso3"].tolist()
+    ['NAM', 'MEX', 'CIV', 'BRA', 'USA']
     """
     given = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
     rows, distinct = pd.factorize(given)
-    keys = [_plain(str(value)) for value in distinct]
-    codes = [_spellings().get(key) or _translations().get(key) for key in keys]
+    codes = [_code(str(value)) or _code_of_place(str(value)) for value in distinct]
     found = [(code, *_known()[code]) if code else (None,) * 3 for code in codes]
     table = pd.DataFrame(found, columns=["iso3", "name", "region"], dtype="str")
     return table.reindex(rows).set_axis(given.index)
 
 
+def state_like(values: pd.Series, *, headed_country: bool) -> pd.Series:
+    """Which values, to judge by the others, may be states of one country: IL among IA and MN.
+
+    Codes are states if they fit one country's states better than they fit countries; unless the
+    heading says country, also if they fit as well. Georgia is a state where Iowa is there too.
+    """
+    texts = {str(value) for value in values.dropna().unique()}
+    codes = {text for text in texts if len(text) == 2 and text.upper() != "UK"}
+    names = {text for text in texts if len(text) > 3}
+    unknown = {text for text in codes | names if not _code(text)}
+    doubtful: set[str] = set()
+    for country in _WITH_STATE_CODES if unknown or (codes and not headed_country) else ():
+        states = {text for text in codes | names if _key(text) in _states(country)}
+        if len(states & codes) + (not headed_country) > len(codes - unknown):
+            doubtful |= states & codes
+        if states & names & unknown and not headed_country:
+            doubtful |= states & names
+    return values.isin(doubtful)
+
+
+def iso_countries() -> list[Any]:
+    """Today's countries, each with its `alpha_2`, `alpha_3` and `numeric` code."""
+    import pycountry
+
+    return list(pycountry.countries)
+
+
+def packaged(package: str, file: str) -> Path:
+    """A data file of an installed package, which need not be imported for it."""
+    return Path(str(distribution(package).locate_file(f"{package}/{file}")))
+
+
+def _code(text: str) -> str | None:
+    """In any order of words, as "Korea, South" is."""
+    keys = (_key(text), _key(text, any_order=True))
+    tables = map(_spellings, (False, True))
+    return next((table[key] for table in tables for key in keys if key in table), None)
+
+
+def _code_of_place(text: str) -> str | None:
+    """The one country among the parts of "Cusco, Peru" or "Peru: Cusco"."""
+    parts = [
+        part.strip() for part in re.split(r"[,;:()]| - |[_-](?=[A-Z]{2}$)", text) if part.strip()
+    ]
+    if len(parts) < 2:
+        return None
+    # A code after a town is more often that of a state: "Urbana, IL".
+    codes = {p: _code(p) for p in parts if len(_key(p)) > 3 or _key(p) in ("us", "usa", "uk")}
+    found = {part: code for part, code in codes.items() if code}
+    if len(set(found.values())) > 1:
+        two = {one.alpha_3: one.alpha_2 for one in iso_countries()}
+        states = {code: _states(two.get(code, "")) for code in found.values()}
+        found = {
+            part: code
+            for part, code in found.items()
+            if not any(_key(part) in states[other] for other in states if other != code)
+        }
+    return next(iter(found.values())) if len(set(found.values())) == 1 else None
+
+
 @cache
-def _records() -> dict[str, Any]:
-    from countryinfo import all_countries
+def _states(country: str) -> set[str]:
+    import pycountry
 
-    # Where two records share a code (Wales, the United Kingdom), the one with a region stands.
-    records = sorted((one.info() for one in all_countries()), key=lambda one: bool(_region(one)))
-    return {iso3: one for one in records if (iso3 := (one.get("ISO") or {}).get("alpha3"))}
-
-
-@cache
-def _known() -> dict[str, tuple[str, str | None]]:
-    return {code: (one["name"], _region(one)) for code, one in _records().items()} | _DISSOLVED
-
-
-def _region(record: Any) -> str | None:
-    region = record.get("intermediateregion") or record.get("subregion")
-    return region.replace("-Eastern", "-eastern") if region else None
+    parts: Any = pycountry.subdivisions.get(country_code=country) or ()
+    return {_key(text) for part in parts for text in (part.name, part.code.partition("-")[2])}
 
 
 @cache
-def _spellings() -> dict[str, str]:
-    records = _records().items()
-    others = [(name, code) for code, one in records for name in one.get("altSpellings") or ()]
-    certain = [(one["ISO"]["alpha2"], code) for code, one in records]
-    certain += [(name, code) for code, (full, _) in _known().items() for name in (code, full)]
-    return _unambiguous(others) | _unambiguous([*certain, *(_RENAMED | _FORMER_NAMES).items()])
+def _records() -> list[dict[str, str]]:
+    with packaged("country_converter", "country_data.tsv").open(encoding="utf-8") as file:
+        return [row for row in csv.DictReader(file, delimiter="\t") if not row["obsolete"]]
 
 
 @cache
-def _translations() -> dict[str, str]:
+def _known() -> dict[str, tuple[str, str]]:
+    known = {row["ISO3"]: (row["name_short"], row["UNregion"]) for row in _records()}
+    return known | _DISSOLVED | {"NRU": ("Nauru", "Micronesia")}  # The table has it in Polynesia.
+
+
+@cache
+def _spellings(foreign: bool) -> dict[str, str]:
+    """Codes and English names or else, as they are slow to load, names in other languages."""
+    import pycountry
     from babel import Locale
 
-    codes = {one["ISO"]["alpha2"]: code for code, one in _records().items()}
-    names = (pair for language in _LANGUAGES for pair in Locale(language).territories.items())
-    return _unambiguous((name, codes[two]) for two, name in names if two in codes)
+    three = {one.alpha_2: one.alpha_3 for one in iso_countries()}
+    if foreign:
+        names = (pair for language in _LANGUAGES for pair in Locale(language).territories.items())
+        return _unambiguous((name, three[two]) for two, name in names if two in three)
+    withdrawn: list[tuple[str, str]] = []
+    old: Any
+    for old in pycountry.historic_countries:
+        # The last two letters of a withdrawn entry's four name its successor; AA is itself.
+        successor = old.alpha_2 if old.alpha_4.endswith("AA") else old.alpha_4[2:]
+        if code := old.alpha_3 if old.alpha_3 in _DISSOLVED else three.get(successor):
+            withdrawn += [(old.alpha_3, code), (old.name.partition(",")[0], code)]
+    current = [(name, code) for code, (full, _) in _known().items() for name in (code, full)]
+    current += [(row["name_official"], row["ISO3"]) for row in _records()]
+    current += [(name, code) for code, also in _ALSO_CALLED.items() for name in also.split("|")]
+    for one in iso_countries():
+        fields = ("alpha_2", "name", "official_name")
+        current += [(name, one.alpha_3) for name in map(dict(one).get, fields) if name]
+    return _unambiguous(withdrawn) | _unambiguous(current)
 
 
 def _unambiguous(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     meanings = defaultdict(set)
     for name, code in pairs:
-        meanings[_plain(name)].add(code)
-    return {name: codes.pop() for name, codes in meanings.items() if name and len(codes) == 1}
+        for key in (_key(name), _key(name, any_order=True)):
+            meanings[key].add(code)
+    return {key: codes.pop() for key, codes in meanings.items() if key and len(codes) == 1}
 
 
-def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.replace("&", "and")).casefold()
-    return "" if letters == "n/a" else re.sub(r"[\W_]", "", letters)
+def _key(text: str, any_order: bool = False) -> str:
+    """A name without case, accents, punctuation or small words."""
+    plain = "".join(letter for letter in normalize("NFKD", text) if not combining(letter))
+    plain = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", plain).casefold()
+    words = re.findall(r"[^\W_]+", re.sub("['\u2019]", "", plain))
+    if re.fullmatch(r"\s*#?n[./]\s?[a-z]\.?\s*", plain):  # n/a and n.i. are not Namibia, Nicaragua
+        return ""
+    if len(words) > 1:
+        words = [_ABBREVIATIONS.get(word, word) for word in words if word not in _SMALL_WORDS]
+    return " ".join(sorted(words)) if any_order else "".join(words)

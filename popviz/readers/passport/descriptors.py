@@ -1,152 +1,155 @@
-"""Give passport columns their types, and derive place and status from the usual descriptors."""
+"""Derive place and status from the descriptors of MCPD, Genesys, GRIN and home-made tables."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from popviz.errors import name_some
-from popviz.readers.cells import NO_VALUE, number
-from popviz.readers.layout.names import CODES, COUNTERS, key, tokens
-from popviz.readers.passport.countries import countries
+from popviz.readers.layout.names import key, tokens
+from popviz.readers.passport.angles import degrees, two_angles
+from popviz.readers.passport.countries import countries, state_like
 from popviz.readers.source import Source
 
-_COUNTRY = (
-    *("origcty", "countryoforigin", "origincountry", "country", "countrycode", "countryname"),
-    *("iso3", "iso2", "pais", "pays", "land", "origin", "origen", "origine"),
-)
-_PLACE = {
-    "latitude": ("declatitude", "decimallatitude", "latitude", "lat", "latitud"),
-    "longitude": (
-        "declongitude",
-        "decimallongitude",
-        "longitude",
-        "lon",
-        "long",
-        "lng",
-        "longitud",
-    ),
+_WORDS = {
+    "country": "country countries cty ctry origcty pais pays paese iso countrycode countryname "
+    "countryoforigin origincountry herkunftsland",
+    "origin": "origin origen origine origem orig provenance procedencia herkunft land",
+    "latitude": "lat latitude latitud latitudine declatitude decimallatitude breitengrad",
+    "longitude": "lon long lng longitude longitud longitudine declongitude decimallongitude "
+    "langengrad",
+    "pair": "coordinates coords coordenadas coordonnees latlon latlong gps",
+    "altitude": "elevation altitude altitud elev alt",
+    # Words that leave the meaning of a heading as it is.
+    "": "of de d do di or code name alpha a 2 3 3166 geo geographic geographical collection "
+    "collecting collected site accession dd deg degrees dec decimal dms m masl n e x y wgs 84",
 }
-_ALTITUDE = ("elevation", "altitude", "altitud", "elev", "alt")
-_UNITS = {"dd", "deg", "degrees", "decimal", "dms", "m", "masl"}
+_MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
+# Words that make a column look like a place, so that the report says when it was not used.
+_LOOKS_LIKE = {
+    "country": {*_WORDS["country"].split(), *_WORDS["origin"].split()} - {"iso", "land", "orig"},
+    "coordinates": {
+        *" ".join(_WORDS[name] for name in ("latitude", "longitude", "pair")).split(),
+        *("coordinate", "utm", "utmx", "utmy", "easting", "northing"),
+    }
+    - {"long"},
+}
+_ADVICE = {
+    "country": "If these are countries, write their names or ISO codes under the heading Country.",
+    "coordinates": "For a map, give degrees under the headings Latitude and Longitude.",
+}
+_LIMITS = {"latitude": (90, "NS"), "longitude": (180, "EWO")}
+_STATUS_HEADING = re.compile("sampstat|biologicalstatus.*|improvement(level|status)")
+# By the first digit of MCPD's code, or the first word of its or GRIN's term.
 _STATUS = {
-    "1": "wild",
-    "2": "weedy",
-    "3": "landrace",
-    "4": "breeding or research material",
-    "5": "improved cultivar",
-    "6": "GMO",
-    "9": "other",
+    "wild": "1 wild",
+    "weedy": "2 weedy",
+    "landrace": "3 landrace traditional",
+    "breeding or research material": "4 breeding genetic",
+    "improved cultivar": "5 cultivar advanced improved",
+    "GMO": "6 gmo",
+    "other": "9 other",
 }
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}([ ,.])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")
-_MCPD_ANGLE = re.compile(r"(\d{2,3})(\d\d|--)(\d\d|--)([NSEW])")
-_ANGLE = re.compile(
-    r"([NSEW-]?)\s*([\d.]+)(?:[°ºd:\s]\s*(?:([\d.]+)(?:['\u2032\u2019m:\s]\s*([\d.]+)?)?)?)?"
-    r"[\s\"'\u2033\u201d]*([NSEW]?)"
-)
+# In a longitude, O is west in Romance languages and east in Germanic ones. Only in these regions
+# and countries can it be west.
+_REACH_WEST = "America|Caribbean|Polynesia|(?:Western|Northern) Africa|ESP|PRT|FRA|GBR|IRL|ISL"
 
 
-def typed(source: Source, heading: str, words: Sequence[str]) -> pd.Series:
-    """A column of text as numbers if it holds amounts; ids and codes stay text."""
-    parts, distinct = tokens(heading), set(words)
-    absent = {word for word in distinct if word.lower() in NO_VALUE}
-    is_place = key(heading) in _COUNTRY or bool({"country", "region", "continent"} & set(parts))
-    if is_place and all(len(word) == 2 and word.isupper() for word in distinct - absent):
-        absent.discard("NA")  # Namibia, or North America.
-    text = pd.Series([None if word in absent else word for word in words], dtype="str")
-    values = {word: _amount(word) for word in distinct - absent}
-    is_amount = _name(heading) in (*_ALTITUDE, *_PLACE["latitude"], *_PLACE["longitude"])
-    is_code = key(heading) in CODES or (parts and parts[-1] in CODES | COUNTERS - {"n"})
-    is_code = is_code or any(re.fullmatch(r"0\d+|\d+[eE]\d+|\d{13,}", word) for word in values)
-    if not values or None in values.values() or (is_code and not is_amount):
-        return text
-    marked = [word for word in values if not word.lstrip("+-").isdigit()]
-    if marked and all(re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", word) for word in marked):
-        if _name(heading) in _ALTITUDE and all(len(word) == 5 for word in marked):
-            values |= {word: float(re.sub("[.,]", "", word)) for word in marked}
-        elif not is_amount and "," in marked[0]:
-            source.decide(
-                f"column {heading}",
-                f"kept as text: the comma of {marked[0]} could mark decimals or thousands",
-            )
-            return text
-    numbers = text.map(values).astype(float)
-    whole = numbers.notna().all() and (numbers % 1 == 0).all()
-    return numbers.astype(np.int64) if whole else numbers
+def meaning(heading: str) -> str:
+    """What a column holds by its heading: a key of `_WORDS`, or "" if it is none of them.
+
+    >>> [meaning(one) for one in ("countryOfOrigin.code3", "geo.latitude", "Donor country")]
+    ['country', 'latitude', '']
+    """
+    found = {_MEANINGS.get(word, "unknown") for word in tokens(heading)} - {""}
+    if len(found) > 1:
+        found -= {"origin", "pair"}
+    if found == {"latitude", "longitude"}:
+        return "pair"
+    return found.pop() if len(found) == 1 and found != {"unknown"} else ""
 
 
-def derive(source: Source, table: pd.DataFrame) -> pd.DataFrame:
+def derive(source: Source, given: pd.DataFrame) -> pd.DataFrame:
     """Add `country`, `region`, `latitude`, `longitude` and `status` where others give them."""
-    table = table.copy(deep=False)
-    columns = {_name(heading): heading for heading in reversed(table.columns)}
-    for heading in (columns[name] for name in _COUNTRY if name in columns):
-        found, given = countries(table[heading]), table[heading].notna()
-        if 2 * found["iso3"].count() <= given.sum():
-            continue
-        region = "world_region" if "region" in columns else "region"
-        made = {"country": found["name"].fillna(table[heading]), region: found["region"]}
-        made = {name: column for name, column in made.items() if name not in table}
-        table = table.assign(**made)
-        if made:
-            source.decide(" and ".join(made), f"from {heading}")
-        if len(unknown := table[heading][given & found["iso3"].isna()].unique()):
-            source.decide("countries not recognised", name_some(list(unknown)))
-        break
-    for name, limit in (("latitude", 90), ("longitude", 180)):
-        if headings := [columns[spelling] for spelling in _PLACE[name] if spelling in columns]:
-            _add_degrees(source, table, name, headings, limit)
-    if "sampstat" in columns and "status" not in columns:
-        codes = table[columns["sampstat"]].astype("str").str.extract(r"^(\d)\d\d\b")[0]
-        if codes.notna().any():
-            table["status"] = codes.map(_STATUS).astype("str")
+    table = given.copy(deep=False)
+    filled = [heading for heading in given if given[heading].notna().any()]
+    found = _add_country(source, table, filled)
+    is_east = found["iso3"].notna() & ~(found["region"] + found["iso3"]).str.contains(_REACH_WEST)
+    has_spots = [_add_degrees(source, table, filled, name, is_east) for name in _LIMITS]
+    for topic, is_read in (("country", found["iso3"].count()), ("coordinates", all(has_spots))):
+        alike = [heading for heading in filled if _LOOKS_LIKE[topic] & set(tokens(heading))]
+        if alike and not is_read:
+            examples = [f"{one} ({name_some(given[one].dropna().unique(), 3)})" for one in alike]
+            source.decide(f"not understood as {topic}", f"{name_some(examples)}. {_ADVICE[topic]}")
+    for heading in filled if "status" not in map(key, given) else ():
+        if _STATUS_HEADING.fullmatch(key(heading)):
+            starts = given[heading].astype("str").str.lower().str.extract(r"^(\d(?=\d\d\b)|[a-z]+)")
+            names = {start: name for name, words in _STATUS.items() for start in words.split()}
+            if (status := starts[0].map(names).astype("str")).notna().any():
+                table["status"] = status
+                break
     return table
 
 
-def degrees(value: object) -> float:
-    """Decimal degrees from a number, MCPD's DDMMSSH or degrees, minutes and seconds; else NaN.
+def _add_country(source: Source, table: pd.DataFrame, headings: list[str]) -> pd.DataFrame:
+    """Use the first column that holds mostly countries, and return what `countries` says of it."""
 
-    >>> [degrees(text) for text in ("-12,5", "1030--S", "0753000W", "12°30'N")]
-    [-12.5, -10.5, -75.5, 12.5]
-    """
-    text = str(value).strip().replace(",", ".")
-    if (plain := number(text)) is not None:
-        return plain
-    if found := _MCPD_ANGLE.fullmatch(text.upper()):
-        *parts, side = found.groups()
-    elif found := _ANGLE.fullmatch(text):
-        parts, side = list(found.groups()[1:4]), found[1] + found[5]
-    else:
-        return np.nan
-    whole, minutes, seconds = (number(part or "") or 0 for part in parts)
-    angle = whole + minutes / 60 + seconds / 3600 if max(minutes, seconds) <= 60 else np.nan
-    return -angle if set(side) & set("SW-") else angle
+    def rank(heading: str) -> tuple[bool, bool]:
+        return meaning(heading) != "country", "orig" not in key(heading)
 
-
-def _amount(word: str) -> float | None:
-    """A number, whose thousands may be marked if that leaves no doubt: 1,234.5 or 1 234."""
-    found = _GROUPED.fullmatch(word)
-    if found and (found[1] == " " or found[2] or word.count(found[1]) > 1):
-        return number(word.replace(found[1], ""))
-    return number(word)
-
-
-def _name(heading: str) -> str:
-    return "".join(word for word in tokens(heading) if word not in _UNITS)
+    for heading in sorted((h for h in headings if meaning(h) in ("country", "origin")), key=rank):
+        column = table[heading]
+        states = state_like(column, headed_country=meaning(heading) == "country")
+        found = countries(column.mask(states))
+        unknown = column[found["iso3"].isna()].dropna()
+        # One word for "unknown" can fill most rows, and one stray row can bring many words.
+        if 2 * len(unknown) >= column.count() and 2 * unknown.nunique() >= column.nunique():
+            continue
+        region = "world_region" if "region" in map(key, table) else "region"
+        made = {"country": found["name"].fillna(column.mask(states)), region: found["region"]}
+        if added := [name for name in made if name not in table]:
+            table[added] = pd.DataFrame(made)[added]
+            source.decide(" and ".join(added), f"from {heading}")
+        if len(unknown):
+            source.decide("countries not recognised", name_some(unknown.unique()))
+        return found
+    return pd.DataFrame(None, table.index, ["iso3", "region"], dtype="str")
 
 
 def _add_degrees(
-    source: Source, table: pd.DataFrame, name: str, headings: list[str], limit: int
-) -> None:
-    angles = pd.Series(np.nan, table.index)
-    for heading in headings:
-        found = table[heading].map(degrees, na_action="ignore").astype(float)
-        angles = angles.fillna(found.where(found.abs() <= limit))
-    if len(lost := table.index[table[headings].notna().any(axis=1) & angles.isna()]):
+    source: Source, table: pd.DataFrame, headings: list[str], name: str, is_east: pd.Series
+) -> bool:
+    """Add the latitude or longitude, from the first column that gives it for each sample."""
+    limit, sides = _LIMITS[name]
+    given = {heading: table[heading] for heading in headings if meaning(heading) == name}
+    given = dict(sorted(given.items(), key=lambda pair: "dec" not in key(pair[0])))
+    for heading in (one for one in headings if meaning(one) == "pair" and not given):
+        given[heading] = _halves(heading, table[heading])[name]
+    angles, is_given = pd.Series(np.nan, table.index), pd.Series(False, table.index)
+    for column in given.values():
+        found = column.map(lambda cell: degrees(cell, sides), na_action="ignore").astype(float)
+        has_o = column.astype("str").str.contains(r"^[Oo]|[Oo]$")
+        found = found.mask(has_o & is_east, -found)
+        angles, is_given = (
+            angles.fillna(found.where(found.abs() <= limit)),
+            is_given | column.notna(),
+        )
+    if len(lost := table.index[is_given & angles.isna()]):
         source.decide(f"{name} that is not degrees", f"{len(lost):,} left blank: {name_some(lost)}")
         if name in table:
             table[f"{name} as given"] = table[name]
     if angles.notna().any() or name in table:
         table[name] = angles
-        if headings != [name]:
-            source.decide(name, f"from {name_some(headings)}")
+        if given and list(given) != [name]:
+            source.decide(name, f"from {name_some(given)}")
+    return bool(angles.notna().any())
+
+
+def _halves(heading: str, column: pd.Series) -> pd.DataFrame:
+    """The latitude is first unless the heading says otherwise; if it cannot be, none is read."""
+    order = list(_LIMITS)[:: -1 if re.search("l(on|ng).*lat|xy", key(heading)) else 1]
+    pairs = column.dropna()
+    halves = pd.DataFrame(map(two_angles, pairs), pairs.index, order).reindex(column.index)
+    if any(abs(degrees(one)) > _LIMITS["latitude"][0] for one in halves["latitude"].dropna()):
+        return halves.mask(halves.notna(), "?")
+    return halves

@@ -1,6 +1,7 @@
 """Join a table of what is known about the samples to their ids."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,14 +11,16 @@ import pandas as pd
 
 from popviz.collection import Collection
 from popviz.collection.matching import match_ids
-from popviz.errors import InputError
-from popviz.readers.passport.descriptors import derive, typed
+from popviz.errors import InputError, name_some
+from popviz.readers.passport.columns import typed
+from popviz.readers.passport.descriptors import derive
 from popviz.readers.passport.table import (
+    FEW,
     find_id_column,
-    id_counts,
     id_words,
     part_header,
     row_of_each_id,
+    sheet_rank,
 )
 from popviz.readers.source import Options, Source
 from popviz.readers.table import Table, read_table, table_of_frame
@@ -55,13 +58,21 @@ def join_passport(
     for name, words in labels.items():
         table[name] = typed(source, name, words).array
     if passport is not None:
-        headings, data, column = _read(source, passport, ids, table)
+        headings, data, column = _read(source, passport, collection, table)
         rows = row_of_each_id(data, column, ids)
         pairs = match_ids(ids, rows)
         matched = data.rows(np.array([rows.pop(one) for one in pairs.values()]))
         joined = pd.DataFrame(_columns(matched, headings, column, passport), list(pairs))
         table = _side_by_side(table, joined.reindex(table.index))
         source.decide("rows joined", f"{len(pairs):,} of {len(ids):,} samples have one")
+        if len(pairs) < FEW * len(ids):
+            warnings.warn(
+                f"{source.name}: only {len(pairs):,} of {len(ids):,} samples have a row, by the "
+                f"column {headings[column] or column + 1!r}. The others are spelled like "
+                f"{name_some([one for one in ids if one not in pairs], 3)}. If another column "
+                "holds the sample ids, name it with passport_id_column=.",
+                stacklevel=3,
+            )
         report = replace(
             report,
             unmatched=tuple(one for one in ids if one not in pairs),
@@ -74,13 +85,14 @@ def join_passport(
 
 
 def _read(
-    source: Source, passport: Passport, ids: list[str], own: pd.DataFrame
+    source: Source, passport: Passport, collection: Collection, own: pd.DataFrame
 ) -> tuple[list[str], Table, int]:
     """The headings, the rows below them and the column of ids."""
+    ids = list(collection.ids)
     if isinstance(passport, pd.DataFrame):
         table = table_of_frame(source, passport)
     else:
-        table = read_table(source, prefer=lambda one: id_counts(one, id_words(one, ids)).max())
+        table = read_table(source, prefer=lambda one: sheet_rank(one, ids, collection.loci))
     is_id = id_words(table, ids)
     headings, data = part_header(table, is_id) if len(table) else ([], table)
     if not len(data):

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from popviz.collection.matching import loose_key, match_ids
 from popviz.errors import name_some
 from popviz.readers.layout import names
+from popviz.readers.passport.descriptors import meaning
 from popviz.readers.table import Table
+
+FEW = 0.5
+"""A column that holds less than this share of the ids may hold them by chance."""
+_CLOSE = 0.8  # A column with this share of the best one's ids could as well be the right one.
+_TOP_ROWS = 30  # Titles and notes above a header take fewer lines.
+_SOME_LOCI = 20  # Enough names to know a sheet of genotypes by.
+_ID_WORDS = {"id", "ids", "code", "identifier"}
 
 
 def id_words(table: Table, ids: Sequence[str]) -> NDArray[np.bool_]:
@@ -23,6 +31,15 @@ def id_words(table: Table, ids: Sequence[str]) -> NDArray[np.bool_]:
 def id_counts(table: Table, is_id: NDArray[np.bool_]) -> NDArray[np.int64]:
     """For each column, how many different sample ids it holds."""
     return np.array([len(np.unique(codes[is_id[codes]])) for codes in table.codes.T], np.int64)
+
+
+def sheet_rank(table: Table, ids: Sequence[str], loci: pd.Index) -> tuple[bool, bool, int]:
+    """A passport sheet holds ids but not the loci; at best it says where most samples are from."""
+    count = int(id_counts(table, id_words(table, ids)).max())
+    words, some = "\n" + "\n".join(table.words), loci[:_SOME_LOCI]
+    has_loci = 2 * sum(f"\n{name}" in words for name in some) > len(some)
+    has_places = any(map(meaning, table.words[np.unique(table.codes[:_TOP_ROWS])]))
+    return count > 0 and not has_loci, has_places and count >= FEW * len(ids), count
 
 
 def part_header(table: Table, is_id: NDArray[np.bool_]) -> tuple[list[str], Table]:
@@ -43,7 +60,7 @@ def part_header(table: Table, is_id: NDArray[np.bool_]) -> tuple[list[str], Tabl
 
 def _find_header(table: Table, is_id: NDArray[np.bool_]) -> int | None:
     """Among the wide rows above the first sample, the first that reads like headings."""
-    top = table.codes[:30]
+    top = table.codes[:_TOP_ROWS]
     filled = np.count_nonzero(top, axis=1)
     wide = [int(row) for row in np.flatnonzero(2 * filled > filled.max())]
     above = [row for row in wide if not is_id[top[: row + 1]].any()]
@@ -69,6 +86,7 @@ def find_id_column(
     """The column with the most sample ids, of those headed as ids if any has half as many."""
     source, counts = data.source, id_counts(data, is_id)
     ranks = np.array([3 if names.key(h) == "accenumb" else names.id_rank(h) for h in headings])
+    held = counts.copy()
     if (given := source.options.id_column) is not None:
         best = data.column_named(headings, given, "id_column")
     else:
@@ -79,10 +97,21 @@ def find_id_column(
         rivals = np.flatnonzero((2 * counts >= counts.max()) & (ranks > 0))
         rivals = rivals if len(rivals) else np.flatnonzero(counts == counts.max())
         best = int(max(rivals, key=lambda column: (counts[column], ranks[column], -column)))
-        _check_rivals(data, headings, ids, best, rivals[counts[rivals] >= 0.8 * counts[best]])
+        _check_rivals(data, headings, ids, best, rivals[counts[rivals] >= _CLOSE * counts[best]])
+    most = int(held.argmax())
+    other = headings[most] or most + 1
+    if given is None and 0 < counts[best] < FEW * held[most] and not data.counts_rows(most):
+        chosen = headings[best] or best + 1
+        raise source.error(
+            f"{chosen!r} holds only {counts[best]:,} of the {len(ids):,} sample ids, and {other!r} "
+            f"holds {held[most]:,} but is not headed as ids. Pass passport_id_column={other!r} or "
+            f"passport_id_column={chosen!r}."
+        )
     if counts[best] and match_ids(ids, data.column(best)):
         return best
     remedy = "Check that the files belong together, and that no spreadsheet has rewritten the ids."
+    if most != best and held[most] >= FEW * len(ids):
+        remedy = f"If {other!r} holds them, pass passport_id_column={other!r}."
     for name in own:
         if own[name].is_unique and 2 * own[name].isin(set(data.words[1:])).sum() > len(own):
             remedy = f"The marker file's column {name} does match: pass id_column={name!r}."
@@ -102,7 +131,12 @@ def _matches_by_chance(
         return has_id_heading and data.counts_rows(column)
     if set(names.tokens(heading)) <= names.COUNTERS:
         return has_id_heading
-    return names.is_label(heading) or (share < 0.5 and column != data.first_column)
+    # "NSFTV.ID" is some project's id for a sample; "Plot ID" is not.
+    subject = " ".join(
+        word for word in names.tokens(heading) if word not in _ID_WORDS | names.COUNTERS
+    )
+    is_label = names.is_label(subject) and not any(map(names.id_rank, subject.split()))
+    return is_label or (share < FEW and column != data.first_column)
 
 
 def _check_rivals(
