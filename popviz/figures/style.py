@@ -1,6 +1,8 @@
 """The look that all printed figures share."""
 
 import os
+import re
+import threading
 from collections.abc import Callable, Iterable
 from functools import wraps
 from io import BytesIO
@@ -11,6 +13,7 @@ import matplotlib as mpl
 from matplotlib import figure
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 
 from popviz.errors import check_choice
 from popviz.runtime.atomic import atomic_path
@@ -35,13 +38,19 @@ _STYLE: Any = {
     "text.parse_math": False,
 }
 _LONGEST_LABEL = 36
+# No font draws these, and an SVG file that holds one does not open.
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# Matplotlib's settings are global: a second thread would take ours for the user's and restore them.
+_ONE_AT_A_TIME = threading.RLock()
 
 
 class Figure(figure.Figure):
     """A Matplotlib figure that needs no pyplot."""
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        with mpl.rc_context(_STYLE):
+        for text in self.findobj(Text):
+            text.set_text(_printable(text.get_text()))
+        with _ONE_AT_A_TIME, mpl.rc_context(_STYLE):
             super().savefig(fname, **options)
 
     def save(self, path: str | os.PathLike[str], dpi: int = 300) -> None:
@@ -61,7 +70,7 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
 
     @wraps(draw)
     def in_style(*arguments: P.args, **options: P.kwargs) -> Figure:
-        with mpl.rc_context(_STYLE):
+        with _ONE_AT_A_TIME, mpl.rc_context(_STYLE):
             return draw(*arguments, **options)
 
     return in_style
@@ -77,8 +86,12 @@ def new_figure(width: float, height: float, simulated: bool = False) -> Figure:
 
 def short(labels: Iterable[object]) -> list[str]:
     """Labels cut to a length that leaves room for the picture."""
-    texts = [str(label) for label in labels]
+    texts = [_printable(str(label)) for label in labels]
     return [t if len(t) <= _LONGEST_LABEL else t[: _LONGEST_LABEL - 1] + "…" for t in texts]
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def add_legend(

@@ -1,10 +1,12 @@
 """Write a file so that a failure never leaves half of it, and never over a file of data."""
 
 import filecmp
+import hashlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,6 +23,8 @@ _FILE_SETS = (
 # A file is known by its name, which outlasts an edit, and by its identity, which outlasts a move.
 _read_names: set[Path] = set()
 _read_identities: set[tuple[int, ...]] = set()
+_read_here: set[str] = set()
+_read_earlier: set[str] = set()
 
 
 def protect(path: str | os.PathLike[str]) -> None:
@@ -35,6 +39,21 @@ def protect(path: str | os.PathLike[str]) -> None:
         if os.path.isfile(file):
             _read_names.add(file.resolve())
             _read_identities.add(_identity(file))
+            _read_here.add(_fingerprint(file.resolve()))
+
+
+def fingerprints() -> list[str]:
+    """Tokens for the protected files, for a saved analysis to carry. They hold no path."""
+    return sorted(_read_here | _read_earlier)
+
+
+def protect_fingerprints(tokens: Iterable[str]) -> None:
+    """Protect the files that an earlier process gave `fingerprints` of, wherever they now are."""
+    _read_earlier.update(tokens)
+
+
+def _fingerprint(file: Path) -> str:
+    return hashlib.sha256(os.fsencode(f"{file.name}/{file.stat().st_size}")).hexdigest()[:16]
 
 
 def _identity(file: Path) -> tuple[int, ...]:
@@ -44,14 +63,32 @@ def _identity(file: Path) -> tuple[int, ...]:
 
 
 def _was_read(file: Path) -> bool:
-    return file.is_file() and (file in _read_names or _identity(file) in _read_identities)
+    return file.is_file() and (
+        file in _read_names
+        or _identity(file) in _read_identities
+        or _fingerprint(file) in _read_earlier
+    )
+
+
+def _same_content(one: Path, other: Path) -> bool:
+    """Workbooks are zip files, which differ by the time at which they were written."""
+
+    def parts(file: Path) -> set[tuple[str, int, int]]:
+        with zipfile.ZipFile(file) as archive:
+            members = (m for m in archive.infolist() if m.filename != "docProps/core.xml")
+            return {(member.filename, member.file_size, member.CRC) for member in members}
+
+    try:
+        return filecmp.cmp(one, other, shallow=False) or parts(one) == parts(other)
+    except zipfile.BadZipFile:
+        return False
 
 
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds.
 
-    A file given to `protect` is never changed. Writing the very bytes that it holds is no error,
+    A file given to `protect` is never changed. Writing just what it holds is no error,
     so a script that exports a file and reads it back can be run again.
 
     >>> import tempfile
@@ -77,7 +114,7 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
                 os.fsync(written.fileno())
             scratch.replace(target)
             _read_names.discard(target)
-        elif not filecmp.cmp(scratch, target, shallow=False):
+        elif not _same_content(scratch, target):
             raise InputError(
                 f"Cannot write {path}: data were read from this file, and would be lost. "
                 "Choose another name, or delete the file first."

@@ -51,7 +51,7 @@ def plink_ids(ids: list[str], fam: str | os.PathLike[str] | None) -> list[str]:
     pairs = []
     for number, line in enumerate(source.text.splitlines(), 1):
         fields = line.split()
-        if len(fields) not in (0, 6):
+        if 0 < len(fields) < 6:
             raise source.error(f"a .fam file has 6 columns, but this has {len(fields)}.", number)
         pairs += [fields[:2]] if fields else []
     # Where ids repeat across families, `popviz.read` names samples family_id.

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-_NEEDS_NO_QUOTES = re.compile(r"[A-Za-z0-9][A-Za-z0-9.-]*")
+# R's ape keeps quotes as part of a name, so they are written only where the tree would break.
+# A bare underscore stays one in ape; programs that follow the letter of the format show a space.
+_NEEDS_NO_QUOTES = re.compile(r"""[^\s\x00-\x1f()\[\]'":;,]+""")
 
 
 def to_newick(linkage: NDArray[np.float64], ids: Iterable[str]) -> str:

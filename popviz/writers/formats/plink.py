@@ -1,5 +1,6 @@
 """Write genotypes for PLINK."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,10 @@ from popviz.readers.formats.plink import MAGIC
 from popviz.readers.markers import NO_ALLELE
 from popviz.readers.table import as_text
 from popviz.writers.coding import plain_names, populations, refuse
+from popviz.writers.gwas_ids import check_names
+
+# These formats name the reference allele first, where PLINK has it second.
+_REF_FIRST = ("VCF", "BCF")
 
 
 def write(collection: Collection, bed: Path, bim: Path, fam: Path) -> None:
@@ -26,6 +31,7 @@ def write(collection: Collection, bed: Path, bim: Path, fam: Path) -> None:
     ):
         refuse("PLINK", "calls that are not diploid", other)
     ids = plain_names(collection.ids, "PLINK", "ids")
+    check_names(ids, "plink", "ids")
     names = plain_names(collection.loci, "PLINK", "locus names")
     families = family_ids(collection)
     with fam.open("w", encoding="utf-8", newline="\n") as file:
@@ -37,6 +43,11 @@ def write(collection: Collection, bed: Path, bim: Path, fam: Path) -> None:
     pairs = np.column_stack([alleles[starts], alleles[starts + genotypes.n_alleles - 1]])
     pairs[(pairs == ["0", "1"]).all(axis=1)] = "A", "B"  # To PLINK, the allele 0 is no allele.
     pairs[genotypes.n_alleles == 1, 1] = pairs[pairs == NO_ALLELE] = "0"
+    swap = any(
+        made.topic == "format" and made.value.startswith(_REF_FIRST)
+        for made in collection.report.decisions
+    )
+    pairs = pairs[:, ::-1] if swap else pairs
     table = collection.locus_table.reindex(columns=["chromosome", "position"])
     chromosomes = ["_".join(as_text(name).split()) or "0" for name in table["chromosome"]]
     places = [as_text(place) or "0" for place in table["position"]]
@@ -51,12 +62,14 @@ def write(collection: Collection, bed: Path, bim: Path, fam: Path) -> None:
             if len(block.general):
                 packed = packing.pack(block.calls().sum(axis=2).clip(-1).astype(np.int8))
             body = packed[:, : -(-len(ids) // 4)].copy()
+            if swap:  # 00 and 11 change places; 01 (missing) and 10 (heterozygous) stay.
+                body ^= (~(body ^ body >> 1) & 0b01010101) * 3
             body[:, -1] &= 255 >> 2 * (-len(ids) % 4)
             binary.write(body.tobytes())
 
 
 def family_ids(collection: Collection) -> list[str]:
     """The family id that each sample is written with: its population, or 0."""
-    return [
-        "_".join(group.replace('"', "_").split()) or "0" for group in populations(collection)[1]
-    ]
+    # PLINK skips a line that starts with #.
+    groups = (re.sub('"|^#', "_", group.strip()) for group in populations(collection)[1])
+    return ["_".join(group.split()) or "0" for group in groups]
