@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
+from popviz.collection import CollectionLike, as_labels
 from popviz.collection.ids import group_codes, is_keyed_by_id
 from popviz.errors import InputError
 
@@ -55,12 +56,21 @@ class Comparison:
         )
 
 
-def compare(labels: Any, truth: Any) -> Comparison:
+def compare(labels: Any, truth: Any, *, collection: CollectionLike | None = None) -> Comparison:
     """Compare found groups with known ones. Samples that lack either label are left out.
+
+    An analysis in place of `labels` stands for its verdict's groups. Either grouping may name a
+    passport column of that analysis, or of `collection`.
 
     >>> compare([1, 1, 2, 2], ["a", "a", "a", "b"]).misclassification
     0.25
     """
+    if hasattr(labels, "groupings") and hasattr(labels, "verdict"):
+        collection = labels if collection is None else collection
+        labels = labels.labels(labels.verdict.method, labels.verdict.k)
+    labels, truth = as_labels(labels, collection), as_labels(truth, collection)
+    if hasattr(labels, "genotypes"):
+        raise InputError("compare() needs found groups first: labels, or an Analysis.")
     keyed = [pd.Series(one).index for one in (labels, truth) if is_keyed_by_id(one)]
     ids = (keyed[0] if keyed else pd.Series(labels).index).astype("str")
     found, found_names = group_codes(labels, ids)
