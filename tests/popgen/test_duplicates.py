@@ -122,6 +122,30 @@ def test_errors_are_told_from_kinship_in_inbred_lines(changed, to, reason):
     assert pv.duplicates(collection, max_distance=0.1).redundant == ["S2"]
 
 
+@pytest.mark.parametrize(("inbred", "error"), [(True, 0.01), (True, 0.03), (False, 0.05)])
+def test_a_clear_mode_of_close_pairs_shows_the_error_rate(inbred, error):
+    rng = np.random.default_rng(1)
+    dosages = inbred_lines() if inbred else rng.binomial(2, 0.4, (40, 4000))
+    dosages[30:] = dosages[:10]
+    wrong = 2 - dosages if inbred else np.where(dosages == 1, 0, 1)
+    dosages = np.where(rng.random(dosages.shape) < error, wrong, dosages)
+    found = pv.duplicates(pv.Collection.from_dosages(dosages))
+    assert sets(found) == {frozenset((f"S{i}", f"S{i + 30}")) for i in range(1, 11)}
+
+
+@pytest.mark.parametrize("in_runs", [True, False])
+def test_sister_lines_are_not_taken_for_an_error_rate(in_runs):
+    """Equally close but differing in runs, or, with no map to show runs, unequally close."""
+    rng = np.random.default_rng(1)
+    dosages = inbred_lines()
+    for line in range(10):
+        loci = np.arange(300) + 99 * line if in_runs else rng.permutation(4000)[: 100 + 45 * line]
+        dosages[30 + line] = dosages[line]
+        dosages[30 + line, loci] = 2 - dosages[line, loci]
+    found = pv.duplicates(pv.Collection.from_dosages(dosages))
+    assert (found.redundant, found.max_distance) == ([], 0.05)
+
+
 def test_dropout_beside_a_run_of_homozygosity_is_error():
     rng = np.random.default_rng(0)
     dosages = rng.binomial(2, 0.4, (30, 8000))

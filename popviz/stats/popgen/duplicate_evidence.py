@@ -36,6 +36,15 @@ under 0.1 even where a tenth of heterozygotes lose an allele; neutral variants g
 UNEVENNESS = 0.5
 """The most that the error rate may vary along the genome, as a squared coefficient of variation.
 Relatives that are identical over a third of the genome reach it."""
+FEWEST_IN_MODE = 6
+"""The samples that show an error rate: three pairs, as two may be equally close by luck."""
+STRAYS = 0.1
+"""The most samples that may lie just beyond a clear mode, as a share of those in it."""
+SPREAD_OF_QUALITY = 0.1
+"""How much replicates' distances may vary beyond counting noise, as a coefficient of variation.
+Values spread evenly over the mode's range give 0.19."""
+
+OPPOSITE = "opposite homozygotes"
 
 _NEIGHBOURS = 50
 _WINDOWS = 50
@@ -50,14 +59,16 @@ class Evidence:
     """Judges pairs of samples. It holds which loci are typed, and the calls at some of them.
 
     Pairs are drawn from the `suspects`. `least` is each sample's distance to its nearest.
+    `errors` is a distance that errors of any kind are known to reach in this collection, or 0.
     """
 
     def __init__(
-        self, collection: Collection, suspects: Samples, least: NDArray[np.float64]
+        self, collection: Collection, suspects: Samples, least: NDArray[np.float64], errors: float
     ) -> None:
         genotypes = collection.genotypes
         replicates = (least <= LOWEST_ERROR).sum() if genotypes.n_loci * LOWEST_ERROR >= 1 else 0
-        self.opposite = OPPOSITE_CALLS_IF_CLEAN if replicates >= REPLICATES else OPPOSITE_CALLS
+        usual = OPPOSITE_CALLS_IF_CLEAN if replicates >= REPLICATES else OPPOSITE_CALLS
+        self.opposite = max(usual, errors)
         self.genotypes, self.is_snp = genotypes, collection.kind == "snp" and genotypes.ploidy > 1
 
         def typed_bits(block: Genotypes) -> NDArray[np.uint8]:
@@ -127,11 +138,32 @@ class Evidence:
             return "differences recur in others"
         excess = opposite.sum() - (differ & ~opposite).sum()
         if self.is_snp and excess > 1 + self.opposite * len(shared):
-            return "opposite homozygotes"
+            return OPPOSITE
         return ""
 
     def _shared(self, one: int, other: int) -> Samples:
         return np.flatnonzero(np.minimum(self.codes[one], self.codes[other]) != _UNTYPED)
+
+
+def error_mode(
+    least: NDArray[np.float64], of_kin: NDArray[np.float64], loci: float, highest: float
+) -> float:
+    """The top of a clear mode, up to `highest`, in the distances to the nearest sample; else 0.
+
+    Errors put all replicates about equally far apart, with nothing just beyond and few closer.
+    Kinship comes in all degrees, so relatives spread widely and leave no gap. `of_kin` holds
+    the same distances for proven relatives: a mode that is full of them is more of the same.
+    """
+    least = np.sort(least)
+    for top in np.unique(least[(least > LOWEST_ERROR) & (least <= highest)])[::-1].tolist():
+        closer, end, beyond = np.searchsorted(least, [top / 2, top, 2 * top], side="right")
+        mode = least[closer:end]
+        kin = ((of_kin > top / 2) & (of_kin <= top)).sum()
+        if len(mode) >= max(FEWEST_IN_MODE, closer, kin, (beyond - end) / STRAYS):
+            by_chance = 2 * mode.mean() / loci
+            if mode.var() <= by_chance + (SPREAD_OF_QUALITY * mode.mean()) ** 2:
+                return float(top)
+    return 0.0
 
 
 def _spread(count: int, most: int) -> Samples:

@@ -16,11 +16,20 @@ from popviz.errors import InputError
 from popviz.runtime.progress import progress
 from popviz.runtime.threads import spans
 from popviz.stats.distance import Distances, distance
-from popviz.stats.popgen.duplicate_evidence import FEWEST_LOCI, LOWEST_ERROR, Evidence, Samples
+from popviz.stats.popgen.duplicate_evidence import (
+    FEWEST_LOCI,
+    LOWEST_ERROR,
+    OPPOSITE,
+    Evidence,
+    Samples,
+    error_mode,
+)
 
 SHARE_OF_TYPICAL = 1 / 8
 """The default limit, as a share of the typical distance. A plant and its selfed offspring lie
 about a third of that distance apart, and full sibs over half."""
+SHARE_WITH_REPLICATES = 1 / 4
+"""How far the limit may rise where replicates show many errors; short of selfed offspring."""
 SHARE_WITHOUT_CALLS = 1 / 40
 """The same for ready distances, where nothing else tells errors from kinship: about 1% of SNPs."""
 HIGHEST_DEFAULT = {"snp": 0.05, "dominant": 0.05, "ssr": 0.07}
@@ -129,7 +138,8 @@ def duplicates(
     max_distance
         The largest shared-allele distance between duplicates. By default an eighth of the
         collection's typical distance, and at most 0.05 (0.07 for SSRs); the differences must then
-        also look like errors, not like those of relatives. A limit that you give decides alone.
+        also look like errors, not like those of relatives. A clear mode of close pairs shows the
+        error rate, and raises the limit to match. A limit that you give decides alone.
     min_loci
         The fewest loci typed in both, from 3. By default, enough that a sample has under a 1%
         chance of so good a match with any other, given how common its calls are in its own group.
@@ -150,13 +160,15 @@ def duplicates(
     if min_loci is not None and min_loci < FEWEST_LOCI:
         raise InputError(f"min_loci={min_loci!r} proves nothing; give {FEWEST_LOCI} or more.")
     distances = shared_allele_distances(collection, distances)
-    limit = (
-        _default_limit(distances, collection.kind) if max_distance is None else float(max_distance)
-    )
-    found = list(_links(collection, distances, limit + _ROUNDING, min_loci, max_distance is None))
-    found = _outside_crowds(found, distances)
+    typical, judge = _typical(distances), max_distance is None
+    limit = _default_limit(typical, collection.kind) if max_distance is None else max_distance
+    found = list(_links(collection, distances, limit + _ROUNDING, min_loci, judge, 0))
+    if judge and (errors := _reach_of_errors(found, collection, distances, typical)):
+        limit = max(limit, errors)
+        found = list(_links(collection, distances, limit + _ROUNDING, min_loci, judge, errors))
+    rows = [link[:-1] for link in _outside_crowds(found, distances)]
     types = {"sample": "int", "match": "int", "distance": "float", "loci": "Int64", "reason": "str"}
-    return _result(pd.DataFrame(found, columns=list(types)).astype(types), distances, limit)
+    return _result(pd.DataFrame(rows, columns=list(types)).astype(types), distances, float(limit))
 
 
 def shared_allele_distances(collection: Collection, known: Distances | None) -> Distances:
@@ -166,17 +178,34 @@ def shared_allele_distances(collection: Collection, known: Distances | None) -> 
     return distance(collection)
 
 
-def _default_limit(distances: Distances, kind: str) -> float:
-    """The typical distance is a mean weighted by distance, which many clones do not pull down."""
+def _typical(distances: Distances) -> float:
+    """A mean weighted by distance, which many clones do not pull down."""
     total = squares = 0.0
     for span in spans(len(distances.condensed), 2**16):
         piece = distances.condensed[span]
         piece = piece[piece > 0]
         total, squares = total + piece.sum(), squares + np.einsum("i,i", piece, piece)
-    typical = float(squares / total) if total else 0.0
+    return float(squares / total) if total else 0.0
+
+
+def _default_limit(typical: float, kind: str) -> float:
     if kind == "distances":
         return SHARE_WITHOUT_CALLS * typical
     return min(SHARE_OF_TYPICAL * typical, HIGHEST_DEFAULT[kind])
+
+
+def _reach_of_errors(
+    links: list[_Link], collection: Collection, distances: Distances, typical: float
+) -> float:
+    """How far apart errors put two samples, if the close pairs that are not kin show it; else 0."""
+    if not links or (loci := collection.genotypes.typed_per_sample.mean()) < MANY_LOCI:
+        return 0.0
+    kin = np.zeros(len(distances), bool)
+    for link in sorted(links, key=lambda link: -link.distance):  # The closest link decides.
+        kin[[link.sample, link.match]] = link.inherited
+    least, highest = _nearest(distances, 0)[0], SHARE_WITH_REPLICATES * typical
+    # Two faulty copies of a good sample lie twice as far from each other as from it.
+    return min(2 * error_mode(least[~kin], least[kin], loci, highest), highest)
 
 
 def _nearest(distances: Distances, limit: float) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
@@ -199,10 +228,17 @@ class _Link(NamedTuple):
     loci: int | None
     reason: str
     """Why the sample is no duplicate of its match; empty if it is one."""
+    inherited: bool = False
+    """Whether their differences lie in runs or recur, as they would at no rate of error."""
 
 
 def _links(
-    collection: Collection, distances: Distances, limit: float, min_loci: int | None, judge: bool
+    collection: Collection,
+    distances: Distances,
+    limit: float,
+    min_loci: int | None,
+    judge: bool,
+    errors: float,
 ) -> Iterator[_Link]:
     """Go through the samples that are near another, best typed first, and match each to one kept.
 
@@ -212,7 +248,7 @@ def _links(
     order = np.flatnonzero(least <= NEAR * limit)
     order, evidence = order[np.argsort(least[order], kind="stable")], None
     if len(order) and collection.genotypes.n_loci:
-        evidence = Evidence(collection, order, least)
+        evidence = Evidence(collection, order, least, errors)
         order = order[np.argsort(-evidence.loci(order, order), kind="stable")]
     keeper, kept = np.full(len(distances), -1), np.zeros(len(distances), bool)
 
@@ -229,9 +265,10 @@ def _links(
         if not evidence:
             return link
         link = link._replace(loci=(loci := int(evidence.loci(one, match))))
-        if judge and not link.reason:
+        if judge:
             others = near[(near != one) & (near != match)]
-            link = link._replace(reason=evidence.sign_of_kinship(one, match, apart[match], others))
+            sign = evidence.sign_of_kinship(one, match, apart[match], others)
+            link = link._replace(reason=link.reason or sign, inherited=sign not in ("", OPPOSITE))
         if link.reason and loci >= MANY_LOCI:
             return link
         strangers: Samples = np.flatnonzero(distinct & (apart > max(limit, apart[match])))
