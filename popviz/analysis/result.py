@@ -190,7 +190,7 @@ class Analysis:
         labels, source = as_labels(labels, self), repr(name)
         groups = require_division(as_groups(labels, self.collection.ids, source, name), source)
         by_k = {len(groups.names): groups}
-        about = About(name, phrase=f'groups supplied by the user ("{name}")')
+        about = About(name, phrase=f'labels supplied by the user ("{name}")')
         return replace(
             self._with(name, by_k, self.ancestry, unassigned_note(name, by_k)),
             described={**self.described, ("method", name): about},

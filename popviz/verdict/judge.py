@@ -66,7 +66,9 @@ def _picks(scores: pd.DataFrame, method: str) -> dict[str, int]:
     if "cross_entropy" in by_k:
         columns["cross_entropy"] = by_k["cross_entropy"]
     return {
-        name: int(values.idxmin() if about_index(name).lowest_is_best else values.idxmax())
+        name: int(
+            values.sort_values(ascending=about_index(name).lowest_is_best, kind="stable").index[0]
+        )
         for name, values in columns.items()
         if values.nunique() > 1
     }

@@ -205,7 +205,7 @@ def test_ready_groups_keep_their_names_on_screen_in_print_and_in_files(ward, tmp
     assert pv.indices(a.distances, "region").equals(pv.indices(ward.distances, NAMES))
     assert a.verdict == ward.verdict
     pd.testing.assert_frame_equal(a.scores[:-1], ward.scores)
-    assert 'K = 4 came from groups supplied by the user ("My regions")' in a.methods_text
+    assert 'K = 4 came from labels supplied by the user ("My regions")' in a.methods_text
     explorer = pv.explore(a, k=2)
     explorer.method = "My regions"
     assert explorer.groups.tolist() == expected

@@ -92,7 +92,6 @@ def test_rows_and_subsets_match_the_square_matrix(random_collection):
         ([[0, -1], [-1, 0]], "negative"),
         ([[1, 0.5], [0.5, 1]], "similarity"),
         ([[0, 1, 2]], "square"),
-        (pv.Collection.from_dosages([[0], [1]]), "popviz.distance"),
     ],
 )
 def test_what_is_no_distance_matrix_is_refused(matrix, message):
@@ -105,3 +104,8 @@ def test_work_beyond_a_containers_limit_is_refused_with_the_figure(monkeypatch, 
     monkeypatch.setattr(memory, "CGROUP_LIMITS", (tmp_path / "memory.max",))
     with pytest.raises(pv.InputError, match=r"20,000 samples needs about 3\.2 GB"):
         pv.distance(pv.Collection.from_dosages(np.zeros((20_000, 1))))
+
+
+def test_a_collection_is_measured_where_distances_are_wanted():
+    collection = pv.Collection.from_dosages([[0], [1]])
+    assert pv.tree(collection).linkage[0, 2] == 0.5
