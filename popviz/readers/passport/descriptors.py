@@ -72,7 +72,7 @@ def meaning(heading: str) -> str:
 def derive(source: Source, given: pd.DataFrame) -> pd.DataFrame:
     """Add `country`, `region`, `latitude`, `longitude` and `status` where others give them."""
     table = given.copy(deep=False)
-    filled = [heading for heading in given if given[heading].notna().any()]
+    filled = [heading for heading in given.columns if given[heading].notna().any()]
     found = _add_country(source, table, filled)
     is_east = found["iso3"].notna() & ~(found["region"] + found["iso3"]).str.contains(_REACH_WEST)
     has_spots = [_add_degrees(source, table, filled, name, is_east) for name in _LIMITS]
@@ -81,7 +81,7 @@ def derive(source: Source, given: pd.DataFrame) -> pd.DataFrame:
         if alike and not is_read:
             examples = [f"{one} ({name_some(given[one].dropna().unique(), 3)})" for one in alike]
             source.decide(f"not understood as {topic}", f"{name_some(examples)}. {_ADVICE[topic]}")
-    for heading in filled if "status" not in map(key, given) else ():
+    for heading in filled if "status" not in map(key, given.columns) else ():
         if _STATUS_HEADING.fullmatch(key(heading)):
             starts = given[heading].astype("str").str.lower().str.extract(r"^(\d(?=\d\d\b)|[a-z]+)")
             names = {start: name for name, words in _STATUS.items() for start in words.split()}
@@ -105,7 +105,7 @@ def _add_country(source: Source, table: pd.DataFrame, headings: list[str]) -> pd
         # One word for "unknown" can fill most rows, and one stray row can bring many words.
         if 2 * len(unknown) >= column.count() and 2 * unknown.nunique() >= column.nunique():
             continue
-        region = "world_region" if "region" in map(key, table) else "region"
+        region = "world_region" if "region" in map(key, table.columns) else "region"
         made = {"country": found["name"].fillna(column.mask(states)), region: found["region"]}
         if added := [name for name in made if name not in table]:
             table[added] = pd.DataFrame(made)[added]
