@@ -13,6 +13,9 @@ from popviz.collection.genotypes import BLOCK_CELLS
 from popviz.errors import name_some
 from popviz.readers.cells import (
     IUPAC,
+    SMALL_ALLELE,
+    SMALLEST_SIZE,
+    SURE_SIZE,
     Cell,
     canonical,
     classify,
@@ -21,6 +24,7 @@ from popviz.readers.cells import (
     number,
     split_alleles,
     why_not_a_call,
+    without_extra_allele,
 )
 from popviz.readers.markers import Call, Loci, kind_of, loci_of_cells, natural_order, slot_table
 from popviz.readers.source import Source
@@ -30,7 +34,18 @@ from popviz.runtime.threads import spans
 Custom = Literal["none", "zero is missing", "zero may be an allele"]
 """What a format makes of 0. Formats with a custom also pad lower ploidies with missing codes."""
 
-_SMALLEST_SIZE = 50
+_LISTED = 30
+"""Bad cells, or words, that one message spells out."""
+_NEAR_999 = 900
+"""Beside fragments this long, 999 may be one too."""
+_MIXED_ZEROS = 0.2
+"""If 0 meant no call, fewer of its calls than this would have a second allele."""
+_SLIPS, _FAILED_PEAKS = 0.05, 0.02
+"""Shares that accidents explain: of calls written oddly, and of polyploids short of an allele."""
+_A_HABIT = 5
+"""So many calls with one allele show a way of writing homozygotes."""
+_PARTIAL_REPEATS = 5
+"""Named alleles end in .1 to .5 at most (14.2); measured sizes end in any digit."""
 _LETTER_GAPS = {"N", "0", "?"}
 
 
@@ -67,6 +82,14 @@ def read_alleles(
     ):
         cells = _with_zero_alleles(source, cells, calls, used)
     room = cells.shape[2] * max(len(call) for call in calls)
+    if cells.shape[2] == 1 and room == 2 and source.options.partial_calls != "keep":
+        cells = _without_half_calls(source, cells, calls, used)
+    if noted := [code for code, word in used.items() if without_extra_allele(word) != word]:
+        found = [
+            f"{used[cells[locus, sample, cell]]} at {names[locus]} in sample {sample + 1}"
+            for locus, sample, cell in np.argwhere(np.isin(cells, noted))
+        ]
+        source.decide("alleles in brackets, left out", name_some(found, _LISTED))
     keep = _keep_partial_calls(source, cells, calls, room, custom)
     ploidy = source.options.ploidy or (2 if room == 2 else None)
 
@@ -85,15 +108,60 @@ def read_alleles(
 
 
 def check_alleles(data: Table, block: NDArray[Any], locus_of: Callable[[int], str]) -> None:
-    """Refuse the first cell that is neither an allele nor a missing code; `block` has its rows."""
-    codes = missing_codes(data.source.options.missing)
-    used = used_words(data.words, block)
-    if wrong := [code for code, word in used.items() if classify(word, codes) == Cell.OTHER]:
-        row, column = np.argwhere(np.isin(block, wrong))[0]
-        word = used[block[row, column]]
-        raise data.error(
-            f"{word!r} at {locus_of(column)} is no allele. {why_not_a_call(word)}", row
+    """Refuse the cells that are neither an allele nor a missing code; `block` has its rows."""
+    codes, wrong = missing_codes(data.source.options.missing), np.zeros(len(data.words), bool)
+    for code, word in used_words(data.words, block).items():
+        wrong[code] = classify(word, codes) == Cell.OTHER
+    refuse_cells(data, block, wrong, locus_of, "is no allele")
+
+
+def refuse_cells(
+    data: Table,
+    block: NDArray[Any],
+    wrong: NDArray[np.bool_],
+    locus_of: Callable[[int], str],
+    problem: str,
+    remedy: str = "",
+    columns: NDArray[Any] | None = None,
+    are_alleles: bool = True,
+    also: str = "",
+) -> None:
+    """Refuse, in one message, all cells of `block` (the `columns` of `data`) with `wrong` words."""
+    if not wrong.any() or not len(places := np.argwhere(wrong[block])):
+        return
+    codes, firsts = np.unique(block[tuple(places.T)], return_index=True)
+    words = list(data.words[codes[np.argsort(firsts)]])
+    lines, cells = [], []
+    for row, column in places[:_LISTED]:
+        lines.append(data.line(row, column if columns is None else columns[column]))
+        cells.append(f"{data.words[block[row, column]]!r} at {locus_of(column)}")
+    others = [f"{c} ({data.source.unit} {n})" for c, n in zip(cells[1:], lines[1:], strict=True)]
+    more = f" and {len(places) - _LISTED:,} more" if len(places) > _LISTED else ""
+    likewise = f"; likewise {', '.join(others)}{more}" if others else ""
+    causes = {word: remedy or why_not_a_call(word) for word in words}
+    advice = [cause for cause in dict.fromkeys(causes.values()) if cause]
+    if 0 < len(gaps := [word for word in words if not causes[word]]) <= _LISTED:
+        if are_alleles and data.source.options.missing is None:
+            gaps += _zero_to_list(used_words(data.words, block).values())
+        advice.append(
+            f"Correct such cells or, for no call, pass {missing_with(data.source, gaps)}."
         )
+    advice = [*(advice or ["Correct such cells."]), *filter(None, [also])]
+    raise data.source.error(f"{cells[0]} {problem}{likewise}. {' '.join(advice)}", lines[0])
+
+
+def missing_with(source: Source, words: Iterable[object]) -> str:
+    """The `missing=` to advise, which keeps the codes that the user has given already."""
+    return f"missing={[*sorted(missing_codes(source.options.missing)), *words]}"
+
+
+def _zero_to_list(words: Iterable[str]) -> list[str]:
+    """Among small numbers, `missing=` makes an allele of a 0 that it does not list."""
+    calls = [{number(part) for part in split_alleles(word)} for word in words]
+    calls = [call for call in calls if None not in call]
+    values = {value or 0 for call in calls for value in call}
+    is_gap = {0} in calls and not any(0 in call and len(call) > 1 for call in calls)
+    return ["0"] * (is_gap and min(values) == 0 and 1 < max(values) < SMALLEST_SIZE)
 
 
 def used_words(words: NDArray[np.object_], cells: NDArray[Any]) -> dict[int, str]:
@@ -110,7 +178,7 @@ def letter_splitter(source: Source, words: Iterable[str]) -> Callable[[str], Seq
     if "B" in singles and (partly := singles & set("CD")) and not singles & set("GT"):
         raise source.error(
             f"among A, B and H, {min(partly)} tells only one allele of the call. "
-            f"Pass missing={sorted(partly)} to leave such calls out."
+            f"Pass {missing_with(source, sorted(partly))} to leave such calls out."
         )
     two = {"H": "AB"} if singles <= set("ABHN") else IUPAC | dict.fromkeys("BHV", "NN")
 
@@ -143,12 +211,37 @@ def _with_zero_alleles(
     ]
     found = values[cells]
     largest = found.max(axis=(1, 2), keepdims=True)
-    are_alleles = (found == 0) & (largest > 0) & (largest < 10)
+    are_alleles = (found == 0) & (largest > 0) & (largest < SMALL_ALLELE)
     if not are_alleles.any():
         return cells
     source.decide("the code 0", "an allele at loci whose alleles are below 10", "missing")
     calls.append(("0",))
     return np.where(are_alleles, len(calls) - 1, cells)
+
+
+def _without_half_calls(
+    source: Source, cells: NDArray[Any], calls: list[Call], used: dict[int, str]
+) -> NDArray[Any]:
+    """Where homozygotes are written out (T/T), a lone T is half a call, and so missing.
+
+    A locus or a sample with mostly lone alleles is haploid, or was typed by another hand.
+    """
+    is_lone, is_double, is_made = np.zeros((3, len(calls)), bool)
+    for code, word in used.items():
+        is_made[code] = None not in (call := calls[code])
+        if is_made[code] and len(set(call)) == 1:
+            (is_lone if len(call) == 1 or len(word) == 1 else is_double)[code] = True
+    if not is_lone.any() or not is_double.any():
+        return cells
+    lone, made = is_lone[cells], is_made[cells]
+    half = lone.copy()
+    for axis in (0, 1):
+        half &= 2 * lone.sum(axis, keepdims=True) <= made.sum(axis, keepdims=True)
+    if not 0 < half.sum() <= is_double[cells].sum() and not source.options.partial_calls:
+        source.decide("lone alleles", f"{lone.sum():,}, read as homozygotes", "partial_calls")
+        return cells
+    source.decide("lone alleles", f"{half.sum():,}, counted as missing", "partial_calls")
+    return np.where(half, 0, cells)
 
 
 def _as_ploidy(source: Source, slots: NDArray[Any], ploidy: int) -> NDArray[Any]:
@@ -176,17 +269,17 @@ def _coded_gaps(
     values = {value for token in tokens if (value := number(token))}
     if not values and tokens - {"0"}:
         return tokens & _LETTER_GAPS if tokens <= set("ACGTBID+") | _LETTER_GAPS else tokens & {"0"}
-    nines = tokens & {"999"} if max(values - {999}, default=0) < 900 else set()
+    nines = tokens & {"999"} if max(values - {999}, default=0) < _NEAR_999 else set()
     nines |= tokens & {"N"} if tokens & set("ACGT") else set()
     largest = max(values, default=0)
-    if "0" not in tokens or largest >= _SMALLEST_SIZE or custom == "zero is missing":
+    if "0" not in tokens or largest >= SMALLEST_SIZE or custom == "zero is missing":
         return nines | tokens & {"0"}
     if source.options.missing is not None or values == {1}:
         return nines
     if (
         custom == "zero may be an allele"
         and any(gap.startswith("-") for gap in gaps)
-        and largest < 10
+        and largest < SMALL_ALLELE
     ):
         return nines
     has = np.zeros((2, max(parts) + 1), bool)
@@ -196,7 +289,11 @@ def _coded_gaps(
     zeros, other = (np.asarray(flags[some_loci].any(axis=2)) for flags in has)
     diploid = cells.shape[2] * max(map(len, parts.values())) == 2
     mixed = (zeros & other).sum()
-    if largest < 10 and diploid and mixed > max(2, 0.2 * zeros.sum(), 0.05 * zeros.size):
+    if (
+        largest < SMALL_ALLELE
+        and diploid
+        and mixed > max(2, _MIXED_ZEROS * zeros.sum(), _SLIPS * zeros.size)
+    ):
         if custom == "zero may be an allele" or "." in gaps:
             return nines
         raise source.error(
@@ -208,7 +305,9 @@ def _coded_gaps(
 
 def _refuse_raw_sizes(source: Source, alleles: Sequence[str]) -> None:
     decimals = [allele for allele in alleles if "." in allele and number(allele)]
-    if len({allele[-1] for allele in decimals}) > 5 and 2 * len(decimals) > len(alleles):
+    if len({allele[-1] for allele in decimals}) > _PARTIAL_REPEATS and 2 * len(decimals) > len(
+        alleles
+    ):
         raise source.error(
             f"the alleles ({name_some(decimals, 4)}) look like raw fragment sizes, each of which "
             "would count as a different allele. Bin them to whole alleles first."
@@ -218,12 +317,12 @@ def _refuse_raw_sizes(source: Source, alleles: Sequence[str]) -> None:
 def _refuse_stray_codes(source: Source, loci: Loci, alleles: Sequence[str]) -> None:
     """A 9 or a 1 at a locus of fragment sizes is more likely a code than an allele."""
     sizes = [value for allele in alleles if (value := number(allele))]
-    if not sizes or min(sizes) >= 10 or max(sizes) < 80:
+    if not sizes or min(sizes) >= SMALL_ALLELE or max(sizes) < SURE_SIZE:
         return
     flat, offsets = loci.alleles.to_pylist(), loci.genotypes.offsets
     for name, start, stop in zip(loci.names, offsets, offsets[1:], strict=False):
         first, *others = (number(allele) or 0 for allele in flat[start:stop][:2])
-        if 0 < first < 10 and others and others[0] >= 80:
+        if 0 < first < SMALL_ALLELE and others and others[0] >= SURE_SIZE:
             raise source.error(
                 f"{first:g} at {name} is far below its other alleles. If it means no call, pass "
                 f"missing=[{first:g}]; if it is an allele, pass missing=[]."
@@ -256,9 +355,9 @@ def _keep_partial_calls(
     if source.options.partial_calls:
         keep = source.options.partial_calls == "keep"
     elif room > 2:
-        keep = custom != "none" or not repeats or partial > 0.02 * made
+        keep = custom != "none" or not repeats or partial > _FAILED_PEAKS * made
     else:
-        keep = partial >= 5 and 20 * repeats < partial
+        keep = partial >= _A_HABIT and repeats < _SLIPS * partial
     kept = "read as homozygotes" if room == 2 else "kept, with the alleles they list"
     verdict = kept if keep else "counted as missing"
     source.decide("calls with an allele left out", f"{partial:,}, {verdict}", "partial_calls")

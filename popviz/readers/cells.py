@@ -29,12 +29,23 @@ _NO_CALL = NO_VALUE | {
     *("nc", "nocall", "no call", "uncallable", "undetermined"),
 }
 IUPAC = {"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"}
-LARGEST_ALLELE = 1500
+SMALLEST_SIZE, LARGEST_ALLELE = 50, 1500
+"""Fragments are longer than their two primers, and no longer than a size standard reaches."""
+
+SMALL_ALLELE = 10
+"""Below this a number counts copies or names an allele; it is no length."""
+SURE_SIZE = 80
+"""A length that no count of repeats, and no number of a population, reaches."""
+FOUR_DIGITS = 9999
+"""The largest call that is written with two digits an allele."""
+_SPAN = 2.5
+"""Two alleles of a locus differ by a smaller factor; the parts of a decimal need not."""
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]\d{1,3})?", re.ASCII)
 _SEPARATOR = re.compile(r"\s*[/|:;_]\s*|,\s+|\s+")
 _LETTERS = re.compile(r"[ACGTN-]{2,8}|[AB]{2,8}|[ID]{2}", re.IGNORECASE)
 _LETTER_ALLELE = re.compile(r"[A-Z+-]|[ACGT]+|INS|DEL", re.IGNORECASE)
+_EXTRA_ALLELE = re.compile(r"(?<=\d\d) ?[(\[] ?\+? ?\d{2,4} ?[)\]]$")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic|mai|okt|dez)[a-z]*"
 _DATE = re.compile(
     rf"\d{{4}}-\d\d-\d\d.*|\d\d?[/.-]\d\d?[/.-](19|20)\d\d|\d\d?[-. ]+{_MONTH}.*|{_MONTH}[- ]\d+"
@@ -96,13 +107,18 @@ def is_date(word: str) -> bool:
     return bool(_DATE.fullmatch(word))
 
 
+def without_extra_allele(word: str) -> str:
+    """A call without the further allele that is noted in brackets for a chimera: 135 (+149)."""
+    return _EXTRA_ALLELE.sub("", word) if word.endswith((")", "]")) else word
+
+
 def split_alleles(word: str) -> list[str]:
     """The alleles that separators part in a cell.
 
     >>> [split_alleles(word) for word in ("151/153", "-9/-9", "151-153", "151,153", "151,0")]
     [['151', '153'], ['-9', '-9'], ['151', '153'], ['151', '153'], ['151,0']]
     """
-    word = word.lstrip("'").strip("[]")
+    word = without_extra_allele(word).lstrip("'").strip("[]")
     if word.lower() in _NO_CALL:
         return [word]
     if len(parts := _SEPARATOR.split(word)) > 1:
@@ -112,7 +128,7 @@ def split_alleles(word: str) -> list[str]:
     parts = word.split(",")
     if len(parts) == 2 and all(part.isdecimal() for part in parts):
         low, high = sorted(float(part) for part in parts)
-        return parts if len(parts[1]) > 1 and low >= 10 and high < 2.5 * low else [word]
+        return parts if len(parts[1]) > 1 and low >= SMALL_ALLELE and high < _SPAN * low else [word]
     return parts if number(word) is None else [word]
 
 
@@ -132,7 +148,7 @@ def is_cut(last: str, others: Collection[str]) -> bool:
 
 def separator_of(word: str) -> str:
     """The first mark between the alleles of a `Cell.PAIR`."""
-    found = _SEPARATOR.search(word) or re.search("[,-]", word)
+    found = _SEPARATOR.search(without_extra_allele(word)) or re.search("[,-]", word)
     return (found.group().strip() or " ").replace("|", "/") if found else ""
 
 
@@ -155,7 +171,7 @@ def classify(word: str, codes: frozenset[str] = frozenset()) -> Cell:
         if len(word) == 1 and word.upper() in "ACGTNRYSWKMBHID":
             return Cell.LETTER
         return Cell.LETTERS if _LETTERS.fullmatch(word) else Cell.OTHER
-    if value.is_integer() and 0 <= value < 10:
+    if value.is_integer() and 0 <= value < SMALL_ALLELE:
         return Cell.DIGIT if value else Cell.ZERO
     if 0 < value < 2:
         return Cell.FRACTION
@@ -167,12 +183,14 @@ def classify(word: str, codes: frozenset[str] = frozenset()) -> Cell:
 
 
 def why_not_a_call(word: str) -> str:
-    """The likely cause and the remedy, for a cell that should hold a call."""
+    """The likely cause and the remedy, for a cell that should hold a call; "" if it may be none."""
     if is_date(word):
         return (
             "It looks like a call that a spreadsheet turned into a date. Format the columns as "
             "text and enter the calls again from the original."
         )
-    if any((number(part) or 0) % 1 for part in split_alleles(word)):
+    values = [number(part) for part in split_alleles(word)]
+    if any((value or 0) % 1 for value in values):
         return "If these are raw fragment sizes or imputed values, bin or round them first."
-    return f"Correct it or, if it means no call, pass missing=[{word!r}]."
+    is_genotype = classify(word) in (Cell.PAIR, Cell.LETTERS) or (len(values) > 1 and all(values))
+    return "Write every call in the same way." if is_genotype and word.strip("9/Nn") else ""

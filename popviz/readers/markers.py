@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,10 @@ MAX_ALLELES = 32_767
 
 Call = tuple[str | None, ...]
 """The names of the alleles in a cell, with None for one that is missing."""
+Point = Literal["orientation", "ploidy", "width", "pairing", "gaps"]
+"""What a reader may have had to guess, and `outcome.checked` can doubt."""
+Guesses = dict[Point, dict[str, str]]
+"""For each point, the keywords that would settle it ("ploidy=2"), and when each is right."""
 
 
 @dataclass
@@ -66,6 +70,7 @@ class Markers:
     loci: Loci
     labels: dict[str, list[str]] = field(default_factory=dict)
     """Columns that describe the samples, which go to the passport."""
+    guesses: Guesses = field(default_factory=dict)
 
 
 def check_ids(source: Source, ids: Sequence[str], lines: Sequence[int] | NDArray[Any]) -> list[str]:

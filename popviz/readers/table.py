@@ -281,7 +281,7 @@ def _assemble(source: Source, batches: Iterator[Batch]) -> Table:
 
 
 def _read_workbook(source: Source, prefer: Callable[[Table], object] | None) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     wanted = source.options.sheet
     sheets = {}
@@ -294,7 +294,8 @@ def _read_workbook(source: Source, prefer: Callable[[Table], object] | None) -> 
         names = workbook.sheet_names
         if wanted is not None and wanted not in names:
             raise source.error(f"there is no sheet {wanted!r}. Choose from: {name_some(names)}.")
-        for name in names if wanted is None else [wanted]:
+        shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        for name in (shown or names) if wanted is None else [wanted]:
             with waiting(f"Opening {source.name}"):
                 sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 last_row, last_column = sheet.end or (0, 0)
@@ -311,6 +312,6 @@ def _read_workbook(source: Source, prefer: Callable[[Table], object] | None) -> 
         for name, table in sheets.items()
     }
     chosen = max(ranks, key=ranks.__getitem__)
-    others = [name for name in names if name != chosen]
+    others = [name + " [hidden]" * (name not in shown) for name in names if name != chosen]
     source.decide("sheet", chosen + (f" (not {name_some(others)})" if others else ""), "sheet")
     return sheets[chosen]

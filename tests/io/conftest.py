@@ -1,3 +1,6 @@
+import ast
+import re
+
 import numpy as np
 import pytest
 
@@ -52,3 +55,19 @@ def same_distances():
         )
 
     return check
+
+
+@pytest.fixture(scope="session")
+def advised():
+    """Every collection that following the advice of refusals leads to, one keyword at a time."""
+    value = r"""'[^']*'|\d+|\[[^\]]*\]"""
+
+    def advised(path, depth=3, **given):
+        try:
+            yield pv.read(path, **given)
+        except pv.InputError as error:
+            for keyword, text in re.findall(rf"\b(\w+)=({value})", str(error)) if depth else ():
+                if given.get(keyword) != (setting := ast.literal_eval(text)):
+                    yield from advised(path, depth - 1, **given | {keyword: setting})
+
+    return advised

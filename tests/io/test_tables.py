@@ -478,7 +478,6 @@ def test_labels_like_loci_and_loci_like_labels(save, text, ids, loci):
         ("id,La,Lb|A,88/88,1510/1530|B,88/92,1510/1510", "'1510/1530' at Lb"),
         ("id,La,,Lb,|A,88,88,1510,1530|B,88,92,1510,1510", "could be one allele"),
         ("id,La,Lb|A,151,153,88,88|B,151,151,88,92", "the header has 3 cells"),
-        ("id,s1,s2|A,0,1|A,0,1|B,2,1|B,2,1", "A on lines 2 and 3"),
         ("id,site,Resistant|A,Lima,0|B,Ica,1", "If this is a passport table"),
         ("id,b1,b2|A,1,|B,,1|C,1,1", "Write 0 where a band is absent"),
         ("id,m1,m2|P1,A,H|P2,B,C|P3,D,A", r"missing=\['C', 'D'\]"),

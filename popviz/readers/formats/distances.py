@@ -6,17 +6,21 @@ import pandas as pd
 from popviz.collection import Collection
 from popviz.collection.matching import loose_key
 from popviz.errors import InputError
+from popviz.readers.alleles import refuse_cells
 from popviz.readers.cells import NO_VALUE
 from popviz.readers.declaration import SHEET, Format
-from popviz.readers.markers import check_ids
+from popviz.readers.markers import check_ids, numbered
 from popviz.readers.source import Source
 from popviz.readers.table import Table
+
+_TITLES = 10
+"""Rows that programs print above the matrix."""
 
 
 def find_start(table: Table) -> int | None:
     """The first row of distances, if the row above it lists, or counts, the ids down the side."""
     side = table.column(table.first_column)
-    for row in range(min(len(table) - 2, 10)):
+    for row in range(min(len(table) - 2, _TITLES)):
         across, down = [word for word in table.row(row) if word], side[row + 1 :]
         if across == [str(len(down))] and len(down) - 1 <= table.width - 1 <= len(down):
             return row + 1
@@ -49,15 +53,13 @@ def read(source: Source) -> Collection:
         data, first = table.rows(slice(start, None)), table.first_column + 1
     n = len(data)
     ids = data.column(first - 1) if first else [f"S{place + 1}" for place in range(n)]
-    ids = check_ids(source, ids, data.lines)
     cells = np.pad(data.codes[:, first:], ((0, 0), (0, max(0, first + n - data.width))))[:, :n]
     across = [word for word in table.row(start - 1) if word][-n:] if start else ids
     if len(across) == n and [_plain([one]) for one in across] != [_plain([one]) for one in ids]:
-        places = {_plain([name])[0]: place for place, name in enumerate(across)}
-        cells = cells[:, [places[_plain([one])[0]] for one in ids]]
-    for row, column in np.argwhere(is_text[cells])[:1]:
-        word = table.words[cells[row, column]]
-        raise data.error(f"{word!r}, the distance to {ids[column]}, is no number. Correct it.", row)
+        above_keys, side_keys = (numbered([_plain([x])[0] for x in own]) for own in (across, ids))
+        cells = cells[:, pd.Index(above_keys).get_indexer(pd.Index(side_keys))]
+    ids = check_ids(source, ids, data.lines)
+    refuse_cells(data, cells, is_text, ids.__getitem__, "is no distance", "Correct such cells.")
     matrix, above = values[cells], np.triu(np.ones((n, n), bool), 1)
     for half in (above, above.T):
         if np.isnan(matrix[half]).all():

@@ -4,8 +4,10 @@ import re
 
 import numpy as np
 
+from popviz.readers.alleles import refuse_cells
 from popviz.readers.declaration import Format
 from popviz.readers.markers import Call, Markers, kind_of, loci_of_cells
+from popviz.readers.outcome import checked
 from popviz.readers.source import Source
 from popviz.readers.table import table_of_lines
 
@@ -41,12 +43,9 @@ def read(source: Source) -> Markers:
     data.check_ending()
     cells = data.codes[:, 1:]
     good = data.where(lambda word: re.fullmatch(f"[0-9]{{1,{2 * digits}}}|NA", word))
-    for row, locus in np.argwhere(~good[cells])[:1]:
-        raise data.error(
-            f"{data.row(row)[locus + 1]!r} at {names[locus]} is not two alleles of {digits} "
-            "digit(s). Correct it, or write 0 for a missing call.",
-            row,
-        )
+    problem = f"is not two alleles of {digits} digit(s)"
+    remedy = "Correct such cells, or write 0 for a missing call."
+    refuse_cells(data, cells, ~good, names.__getitem__, problem, remedy)
     words = np.where(data.words == "NA", "0", data.words)
     haploid = max(len(word.lstrip("0")) for word in words[np.unique(cells)]) <= digits
     calls: list[Call] = [
@@ -70,7 +69,7 @@ def read(source: Source) -> Markers:
     source.decide("digits an allele", digits)
     source.decide("missing codes", "0")
     source.decide("sample ids", f"none in the file, so population and number: {ids[0]}, ...")
-    return Markers(kind_of(loci), ids, loci, {"population": groups})
+    return checked(source, Markers(kind_of(loci), ids, loci, {"population": groups}))
 
 
 FORMAT = Format("fstat", "FSTAT", read, "Goudet 1995", fits=fits)

@@ -8,13 +8,17 @@ from popviz.readers.declaration import ALLELES, SHEET, Format
 from popviz.readers.formats.scores import read_scores
 from popviz.readers.layout.names import is_label
 from popviz.readers.markers import Markers, check_ids, qualified_ids
+from popviz.readers.outcome import checked
 from popviz.readers.source import Source
 from popviz.readers.table import Table
+
+_TITLES = 5
+"""Rows that people put above the counts."""
 
 
 def find_counts(table: Table) -> tuple[int, list[int]] | None:
     """The row of counts (loci, samples, populations, their sizes, ...), and those counts."""
-    for row in range(min(len(table) - 2, 5)):
+    for row in range(min(len(table) - 2, _TITLES)):
         values = [number(word) for word in table.row(row)]
         counts = [int(value) for value in values if value is not None and value.is_integer()]
         if len(counts) < 3 or values[: len(counts)] != counts or min(counts) < 1:
@@ -64,16 +68,14 @@ def read(source: Source) -> Markers:
     source.decide("columns a locus", size, "columns_per_locus")
 
     titles = [] if untitled else table.row(top + 1)[3:]
-    groups = data.column(1)
-    if not any(groups):
-        groups = _blocks(titles, sizes[:n_groups], n_samples)
+    groups = _populations(data.column(1), titles, sizes[:n_groups])
     labels = {"population": groups} if any(groups) else {}
     if regions := _blocks(titles[n_groups + 1 :], sizes[n_groups + 1 :], n_samples):
         labels["region"] = regions
     labels |= {name: data.column(c) for c, name in enumerate(headings) if c >= stop and name}
     ids = qualified_ids(source, data.column(0), groups)
     ids = check_ids(source, ids, data.lines)
-    return Markers(kind, ids, loci, labels)
+    return checked(source, Markers(kind, ids, loci, labels))
 
 
 def _columns_a_locus(table: Table, top: int, header: int, n_loci: int) -> int:
@@ -94,6 +96,19 @@ def _columns_a_locus(table: Table, top: int, header: int, n_loci: int) -> int:
             top,
         )
     return size
+
+
+def _populations(given: list[str], titles: list[str], sizes: list[int]) -> list[str]:
+    """GenAlEx goes by the sizes in the first row, so a blank takes the name of its block."""
+    if sum(sizes) != len(given):
+        return given
+    groups: list[str] = []
+    for place, size in enumerate(sizes):
+        block = given[len(groups) : len(groups) + size]
+        spare = f"Pop{place + 1}" if len(sizes) > 1 else ""
+        name = next(filter(None, [*block, *titles[place : place + 1]]), spare)
+        groups += [own or name for own in block]
+    return groups
 
 
 def _blocks(names: list[str], sizes: list[int], n_samples: int) -> list[str]:

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from popviz.errors import name_some
-from popviz.readers.declaration import Format
+from popviz.readers.alleles import refuse_cells
+from popviz.readers.declaration import SHEET, Format
 from popviz.readers.markers import Call, Markers, check_ids, kind_of, loci_of_cells
+from popviz.readers.outcome import checked
 from popviz.readers.source import Source
 from popviz.readers.table import Table, table_of_lines
 
-_POP = re.compile(r'[ \t"]*pop(?:[ \t]+([^,\n]*?))?[ \t,;"]*', re.IGNORECASE)
+_POP = re.compile(r'[ \t"]*pop(?:[ \t]++([^,\n]{,200}?))?[ \t,;"]*', re.IGNORECASE)
 NAMED = " Populations: "
 """In the title of a file written here, what precedes the names that the format has no place for."""
 
@@ -21,7 +24,7 @@ def fits(source: Source) -> bool:
     """Whether a "Pop" line is followed by a name, a comma and numbers."""
     return bool(
         re.search(
-            r'\n[ \t"]*pop([ \t][^,\n]*)?[ \t,;"]*\n\s*[^,\n]*,[ \t";]*\d{2,6}([ \t";.]|$)',
+            r'\n[ \t"]*pop([ \t][^,\n]*+)?[ \t,;"]*\n\s*+[^,\n]*,[ \t";]*\d{2,6}([ \t";.]|$)',
             source.text,
             re.IGNORECASE | re.MULTILINE,
         )
@@ -30,7 +33,8 @@ def fits(source: Source) -> bool:
 
 def read(source: Source) -> Markers:
     """Alleles have two or three digits, locus by locus; a locus of 2 or 3 digits is haploid."""
-    lines = source.text.split("\n")
+    in_cells = source.path is None or source.is_workbook or _is_spreadsheet(source.text)
+    lines = _lines_of_cells(source.table) if in_cells else source.text.split("\n")
     marks = {n: found for n, line in enumerate(lines) if n and (found := _POP.fullmatch(line))}
     if not marks:
         raise source.error("no line says Pop. Put one before the samples of each population.")
@@ -43,7 +47,7 @@ def read(source: Source) -> Markers:
             f"({name_some(loci_names, 3)}; line 1 is the title). Repair the line or the list.",
             row,
         )
-    calls, cells = _calls(data, loci_names)
+    calls, cells = _calls(_with_zeros(data) if in_cells else data, loci_names)
     loci = loci_of_cells(source, cells, calls)
     loci.names = loci_names
     source.decide("missing codes", "00 or 000 for an allele")
@@ -52,7 +56,52 @@ def read(source: Source) -> Markers:
         _ids(source, names, data),
         {"population": [titles[group] for group in groups]} if any(titles) else {},
     )
-    return Markers(kind_of(loci), ids, loci, labels | ({"name": names} if ids != names else {}))
+    labels |= {"name": names} if ids != names else {}
+    return checked(source, Markers(kind_of(loci), ids, loci, labels))
+
+
+def _is_spreadsheet(text: str) -> bool:
+    """A spreadsheet fills the line of "Pop" with empty cells, and here gave each call its own."""
+    found = re.search(r'\n"?pop"?([,;\t])\1*\n(.*)', text, re.IGNORECASE)
+    return bool(found and re.search(rf'{found[1]}"?\d+"?$', found[2].rstrip(found[1])))
+
+
+def fits_table(table: Table) -> bool:
+    """Whether a row that only says "Pop" is followed by a name and numbers, below locus names."""
+    is_pop = table.where(lambda word: word.lower() == "pop")[table.codes[:-1, 0]]
+    for row in np.flatnonzero(is_pop & ~table.codes[:-1, 1:].any(axis=1))[:1]:
+        calls = [word for word in table.row(row + 1)[1:] if word.strip(",")]
+        return bool(row > 1 and calls and all(map(str.isdecimal, calls)))
+    return False
+
+
+def _lines_of_cells(table: Table) -> list[str]:
+    """The lines that a spreadsheet cut into cells; the comma after a name may be lost."""
+    lines, begun = [""] * (int(table.lines.max(initial=0)) + (table.source.path is None)), False
+    for row in range(len(table)):
+        name, *rest = table.row(row)
+        rest = [word for cell in rest if (word := cell.strip(", "))]
+        begun = begun or name.lower() == "pop"
+        line = f"{name.rstrip(',')}, {(' ' if begun else ',').join(rest)}" if rest else name
+        lines[table.line(row) - (table.source.path is not None)] = line
+    return lines
+
+
+def _with_zeros(data: Table) -> Table:
+    """Put back the leading zeros that a spreadsheet drops. One allele alone stays haploid."""
+    lengths = np.array([len(word) for word in data.words])
+    widest, digits = lengths[data.codes].max(axis=0), data.source.options.allele_digits
+    if digits is None and widest.max() == 3:
+        raise data.source.error(
+            "calls of three digits could be one allele, or two that have lost a leading zero. "
+            "Pass allele_digits=3 or allele_digits=2."
+        )
+    made = [word for word in data.words if word.strip("0")]
+    padded = all(len(word) == 4 and word[1] == "0" for word in made)  # 1002 was 001002.
+    digits = digits or (3 if widest.max() > 4 or padded else 2)
+    words = [word.zfill(n * digits) for n in (1, 2) for word in data.words]
+    codes = (data.codes + len(data.words) * (widest > digits)).astype(np.int32)
+    return replace(data, codes=codes, words=np.array(words, object))
 
 
 def _samples(
@@ -104,12 +153,14 @@ def _calls(data: Table, names: list[str]) -> tuple[list[Call], np.ndarray]:
     if wrong.any():
         usual = np.array([np.bincount(own[own > 0], minlength=1).argmax() for own in found.T])
         odd = wrong & ((found != usual) | np.isin(found, (1, 5)))
-        row, locus = np.argwhere(odd if odd.any() else wrong)[0]
-        raise data.error(
-            f"{data.row(row)[locus]!r} at {names[locus]} is not a call of two or three digits an "
-            "allele, as wide as the others at the locus. If a spreadsheet dropped leading zeros, "
-            "put them back.",
-            row,
+        marked = data.codes + len(data.words) * (odd if odd.any() else wrong)
+        refuse_cells(
+            replace(data, words=np.tile(data.words, 2)),  # A word may be wrong at one locus only.
+            marked,
+            np.repeat([False, True], len(data.words)),
+            names.__getitem__,
+            "is not a call of two or three digits an allele, as wide as the others at the locus",
+            "If a spreadsheet dropped leading zeros, put them back.",
         )
     calls: list[Call] = []
     for word in data.words:
@@ -162,5 +213,7 @@ FORMAT = Format(
     "Genepop",
     read,
     "Rousset 2008",
+    (*SHEET, "allele_digits"),
+    fits_table=fits_table,
     fits=lambda source: source.suffix in (".gen", ".genepop") or fits(source),
 )

@@ -8,18 +8,32 @@ from numpy.typing import NDArray
 
 from popviz.errors import InputError, name_some
 from popviz.readers.alleles import digit_splitter, letter_splitter, read_alleles, used_words
-from popviz.readers.cells import Cell, number, split_alleles
+from popviz.readers.cells import FOUR_DIGITS, SMALLEST_SIZE, Cell, number, split_alleles
 from popviz.readers.declaration import ALLELES, SCORES, SPREAD, Format
 from popviz.readers.formats.counts import read_counts
 from popviz.readers.formats.scores import read_scores
 from popviz.readers.layout import grouping
+from popviz.readers.layout.coding import GLANCE, NO_SCORE, SURVEY
 from popviz.readers.layout.columns import Columns
-from popviz.readers.layout.grouping import Group
+from popviz.readers.layout.grouping import SOME_COLUMNS, Group
 from popviz.readers.layout.names import CHROMOSOME, POSITION, has_digit, names_population
 from popviz.readers.layout.plan import lay_out
-from popviz.readers.markers import Loci, Markers, check_ids, kind_of
+from popviz.readers.markers import Guesses, Markers, check_ids, kind_of, numbered
+from popviz.readers.outcome import checked
 from popviz.readers.source import Source
 from popviz.runtime.progress import waiting
+
+_ORIENTATIONS = {
+    "samples_in='rows'": "each row is a sample",
+    "samples_in='columns'": "each column is one",
+}
+_HIGHEST_NUMBERS = {2: 20, 1: 4}
+"""By digits an allele, how high numbered alleles go: 0312 for an SSR, 14 for two bases."""
+_ROUNDED = 5
+"""Measurements are often multiples of this; fragment sizes are not."""
+_REPLICATE_ERROR = 0.1
+"""The most calls, missing ones included, at which two runs of a sample differ."""
+_GAPS = {"missing=[]": "such calls are truly missing; otherwise write them out in the file"}
 
 
 def read(source: Source) -> Markers:
@@ -28,14 +42,16 @@ def read(source: Source) -> Markers:
     with waiting(f"Checking {source.name}"):
         columns = lay_out(table)
     sheet, data = columns.sheet, columns.sheet.data
-    if counted := _counted(columns):
+    names = [sheet.headings[column] for column in columns.loci]
+    if sheet.coding.family == "scores" and (counted := read_counts(data, columns.loci, names)):
         ids, labels = _samples(columns)
-        return Markers(kind_of(counted), ids, counted, labels)
+        return checked(source, Markers(kind_of(counted), ids, counted, labels))
+    guesses: Guesses = {"orientation": _ORIENTATIONS, "gaps": _GAPS}
     if source.options.format in ("dosage", "dominant") or _holds_scores(columns):
         columns.check_edges()
         ids, labels = _samples(columns)
-        names = [sheet.headings[column] for column in columns.loci]
-        kind, loci = read_scores(data, columns.loci, names)
+        form = "shares" if "numeric" in sheet.notes else None  # TASSEL's <Numeric>.
+        kind, loci = read_scores(data, columns.loci, names, form)
         firsts = columns.loci
         source.decide(
             "format", "table of bands" if kind == "dominant" else "dosage matrix", "format"
@@ -43,16 +59,41 @@ def read(source: Source) -> Markers:
     else:
         groups, rows = _group(columns)
         ids, labels = _samples(columns, rows)
+        guesses |= _guesses(groups, rows)
         cells = _gather(data.codes, groups, rows)
         names, firsts = [g.name for g in groups], np.array([g.members[0] for g in groups])
         kind, loci = read_alleles(source, data.words, cells, names, _splitter(columns, cells))
-    loci.names = [name or f"L{place}" for place, name in enumerate(names, 1)]
+    names = [name or f"L{place}" for place, name in enumerate(names, 1)]
+    loci.names = numbered(names)
+    if repeats := [
+        f"{old} (as {new})" for old, new in zip(names, loci.names, strict=True) if old != new
+    ]:
+        source.decide("repeated locus names", f"kept apart: {name_some(repeats)}")
     for key, row in sheet.notes.items():
         if key in CHROMOSOME:
             loci.chromosomes = [row[column] for column in firsts]
         elif key in POSITION and None not in (places := [number(row[c]) for c in firsts]):
             loci.positions = np.array(places).astype(np.int64)
-    return Markers(kind, ids, loci, labels)
+    return checked(source, Markers(kind, ids, loci, labels, guesses))
+
+
+def _guesses(groups: list[Group], rows: int) -> Guesses:
+    """The other ways in which the cells could make up calls."""
+    sizes = [len(group.members) for group in groups]
+    usual, widest = int(np.median(sizes)), max(sizes)
+    keyword, size = ("rows_per_sample", rows) if rows > 1 else ("columns_per_locus", widest)
+    guesses: Guesses = {}
+    if size > 1 and not any(group.how in ("blank", "same") for group in groups):
+        guesses["ploidy"] = guesses["pairing"] = {
+            f"{keyword}=1": "each cell is a call",
+            f"{keyword}={size}": "that is right",
+        }
+    if widest > usual:
+        guesses["width"] = {
+            f"columns_per_locus={usual}": "two loci have one heading",
+            f"ploidy={widest}": "that is right",
+        }
+    return guesses
 
 
 def _samples(columns: Columns, rows: int = 1) -> tuple[list[str], dict[str, list[str]]]:
@@ -78,13 +119,6 @@ def _samples(columns: Columns, rows: int = 1) -> tuple[list[str], dict[str, list
     return ids, labels
 
 
-def _counted(columns: Columns) -> Loci | None:
-    sheet, options = columns.sheet, columns.source.options
-    if sheet.coding.family != "scores" or options.format or options.columns_per_locus:
-        return None
-    return read_counts(sheet.data, columns.loci, [sheet.headings[c] for c in columns.loci])
-
-
 def _holds_scores(columns: Columns) -> bool:
     """Whether small numbers count copies or bands, and do not name alleles."""
     sheet, data, source = columns.sheet, columns.sheet.data, columns.sheet.data.source
@@ -95,8 +129,17 @@ def _holds_scores(columns: Columns) -> bool:
         return False
     ids = data.column(columns.id) if columns.id is not None else []
     if len(ids) > 3 and ids[::2] == ids[1::2]:
-        return bool((data.codes[::2] == data.codes[1::2]).all())
-    groups = grouping.by_name([sheet.headings[column] for column in columns.loci[:600]])[:299]
+        # As alleles, 0, 1 and 2 would differ often; replicates of scores seldom do.
+        cells = data.codes[:, columns.loci]
+        is_zero = sheet.coding.kinds[cells] == Cell.ZERO
+        differ = cells[::2] != cells[1::2]
+        has_three = is_zero.any() and (data.where(lambda word: number(word) == 2)[cells]).any()
+        return not differ.any() or bool(
+            has_three and (is_zero[::2] != is_zero[1::2]).any() and differ.mean() < _REPLICATE_ERROR
+        )
+    groups = grouping.by_name([sheet.headings[column] for column in columns.loci[:SOME_COLUMNS]])[
+        : SOME_COLUMNS // 2 - 1
+    ]
     ways = {group.how for group in groups}
     if options.columns_per_locus or len({len(group.members) for group in groups}) > 1 or "" in ways:
         return True
@@ -105,7 +148,9 @@ def _holds_scores(columns: Columns) -> bool:
     if len(groups) == 1 or len(groups[0].members) > 2:
         return True
     zero = sheet.coding.kinds[data.codes[:, columns.loci[: 2 * len(groups)]]] == Cell.ZERO
-    above_two = data.where(lambda word: 2 < (number(word) or 0) < 9)[data.codes[:, columns.loci]]
+    above_two = data.where(lambda word: 2 < (number(word) or 0) < NO_SCORE)[
+        data.codes[:, columns.loci]
+    ]
     if (zero[:, ::2] == zero[:, 1::2]).all() or (above_two.any() and not options.ploidy):
         return False
     first, second = (columns.heading(column) for column in columns.loci[:2])
@@ -121,7 +166,7 @@ def _group(columns: Columns) -> tuple[list[Group], int]:
     loci, size = columns.loci, source.options.columns_per_locus
     headings = [sheet.headings[column] for column in loci]
     several = np.isin(sheet.coding.kinds, (Cell.PAIR, Cell.LETTERS, Cell.JOINED))
-    whole = several[data.codes[:500, loci]].any()
+    whole = several[data.codes[:SURVEY, loci]].any()
     groups, rows, start = None, 1, 0
     if whole:
         size = size or 1
@@ -141,7 +186,7 @@ def _group(columns: Columns) -> tuple[list[Group], int]:
                 f"{len(loci)} columns are too few for a locus of {size}. Check them."
             )
         groups = _regular_groups(headings, size, start)
-    groups = [Group(g.name, [int(loci[member]) for member in g.members]) for g in groups]
+    groups = [Group(g.name, [int(loci[m]) for m in g.members], g.how) for g in groups]
     if (widest := max(len(group.members) for group in groups)) > 1 or (size or 1) > 1:
         for edge in (0, -1):
             while groups and len(groups[edge].members) == 1:
@@ -162,9 +207,10 @@ def _size_from_values(columns: Columns, links: NDArray[Any]) -> tuple[int, int]:
     if sheet.coding.family == "letters" and sheet.header is not None:
         return 1, 0
     count, found = len(columns.loci), grouping.by_values(links)
-    # With one number a locus, a table of traits would pass for genotypes but for its headings.
-    numbered = 2 * sum(has_digit(sheet.headings[column]) for column in columns.loci) >= count
-    if found and (found[0] > 1 or (numbered and count > 1)):
+    # With one number a locus, a table of traits would pass for genotypes but for its headings
+    # and its unbroken ranges.
+    named = 2 * sum(has_digit(sheet.headings[column]) for column in columns.loci) >= count
+    if found and (found[0] > 1 or (named and count > 1) or _are_ladders(columns)):
         return found
     if source.options.ploidy:
         return source.options.ploidy, 0
@@ -173,6 +219,17 @@ def _size_from_values(columns: Columns, links: NDArray[Any]) -> tuple[int, int]:
         f"with one allele each, or {count // 2:,} loci with two. Pass columns_per_locus=1 or "
         "columns_per_locus=2 (or more). If these are not genotypes, check the file."
     )
+
+
+def _are_ladders(columns: Columns) -> bool:
+    """Whether most columns hold a few fragment sizes, a repeat or more apart, over and over."""
+    data, ladders = columns.sheet.data, 0
+    for column in columns.loci[:GLANCE]:
+        values = {number(word) or 0 for word in data.words[np.unique(data.codes[:, column])]}
+        sizes = sorted(value for value in values if value > 0)
+        if 1 < len(sizes) <= len(data) / 2 and sizes[0] >= SMALLEST_SIZE:
+            ladders += np.median(np.diff(sizes)) >= 2 and any(size % _ROUNDED for size in sizes)
+    return ladders > max(2, len(columns.loci[:GLANCE]) / 2)
 
 
 def _regular_groups(headings: Sequence[str], size: int, start: int) -> list[Group]:
@@ -203,7 +260,7 @@ def _splitter(columns: Columns, cells: NDArray[Any]) -> Callable[[str], Sequence
     values = [int(value) for word in words if (value := number(word) or 0) > 0]
     digits = data.source.options.allele_digits
     if digits is None and family == "joined":
-        digits = 3 if max(values) >= 10_000 else 2
+        digits = 3 if max(values) > FOUR_DIGITS else 2
         if short := [
             word
             for word in words
@@ -211,7 +268,7 @@ def _splitter(columns: Columns, cells: NDArray[Any]) -> Callable[[str], Sequence
         ]:
             raise _one_allele_or_two(data.source, int(number(short[0]) or 0), digits)
     elif digits is None and cells.shape[2] == 1 and len(values) > 2:
-        for width, most in ((2, 20), (1, 4)):
+        for width, most in _HIGHEST_NUMBERS.items():
             halves = [divmod(value, 10**width) for value in values]
             if all(0 < min(pair) <= max(pair) <= most for pair in halves) and len(dict(halves)) > 1:
                 raise _one_allele_or_two(data.source, values[0], width)

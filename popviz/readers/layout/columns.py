@@ -9,14 +9,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popviz.errors import InputError
-from popviz.readers.cells import Cell, is_date, number, split_alleles, why_not_a_call
+from popviz.readers.alleles import refuse_cells
+from popviz.readers.cells import (
+    FOUR_DIGITS,
+    SMALLEST_SIZE,
+    SURE_SIZE,
+    Cell,
+    is_date,
+    number,
+    split_alleles,
+)
 from popviz.readers.layout import names
-from popviz.readers.layout.coding import no_calls
-from popviz.readers.layout.grouping import by_name
+from popviz.readers.layout.coding import GLANCE, NO_SCORE, SURVEY, NoCallsError
+from popviz.readers.layout.grouping import MOST_ALLELES, by_name
 from popviz.readers.layout.header import Sheet
 from popviz.readers.source import Source
 
 Mask = NDArray[np.bool_]
+
+_FEWEST_LOCI, _MOST = 3, 0.6
+"""It takes so many loci, and this share of them, to show what is usual among them."""
+_INITIALS, _SHORT_NAME = 2, 4
+"""Headings without a digit that are this short name loci (La), or may (Gpi, MdhA)."""
+_YEARS = range(1800, 2100)
+"""A year looks like two alleles of two digits."""
+_DAYS = 31
+"""Numbers up to this may be parts of a date, or number plots and populations."""
+_MANY_BAD_CELLS = 0.2
+"""A column with a greater share of them may be no locus at all."""
 
 
 @dataclass
@@ -38,6 +58,11 @@ class Columns:
         """How a keyword would name a column."""
         return repr(self.sheet.headings[column] or int(column) + 1)
 
+    def as_labels(self, columns: list[int]) -> str:
+        """The `label_columns=` to advise, which keeps the columns that the user has given."""
+        every = [*np.flatnonzero(_given_labels(self.sheet)).tolist(), *columns]
+        return f"label_columns=[{', '.join(map(self.argument, every))}]"
+
     @property
     def labels(self) -> list[int]:
         """The columns that hold something, and are neither id nor locus."""
@@ -57,7 +82,7 @@ class Columns:
         name = self.argument(column)
         return self.source.error(
             f"column {name} could be a locus or a label. If it is a label, pass "
-            f"label_columns=[{name}]; if it is a locus, pass {self.side(column)}={name}."
+            f"{self.as_labels([column])}; if it is a locus, pass {self.side(column)}={name}."
         )
 
     def unpaired(self, column: int) -> InputError:
@@ -65,15 +90,15 @@ class Columns:
         name = self.argument(column)
         return self.source.error(
             f"column {name} stands alone, but the other loci have several columns each. Add its "
-            f"missing partner or, if it is not a locus, pass label_columns=[{name}]."
+            f"missing partner or, if it is not a locus, pass {self.as_labels([column])}."
         )
 
     def set_aside(self, column: int) -> None:
         """Make a label of a column that pairs with no other, unless it may be half a locus."""
-        values = [number(word) or 0 for word in self.sheet.data.column(column)[:200]]
-        sized = np.median([value for value in values if value > 0] or [0]) >= 50
+        values = [number(word) or 0 for word in self.sheet.data.column(column)[:GLANCE]]
+        sized = np.median([value for value in values if value > 0] or [0]) >= SMALLEST_SIZE
         heading = self.sheet.headings[column]
-        like_locus = names.has_digit(heading) or (sized and len(heading) <= 2)
+        like_locus = names.has_digit(heading) or (sized and len(heading) <= _INITIALS)
         if self.is_fixed(column) or like_locus:
             raise self.unpaired(column)
         self.loci = self.loci[self.loci != column]
@@ -81,7 +106,7 @@ class Columns:
     def check_edges(self) -> None:
         """With one number a locus, only its heading can give away a numeric label."""
         headings = [self.sheet.headings[column] for column in self.loci]
-        if sum(map(names.has_digit, headings)) < max(3, 0.6 * len(headings)):
+        if sum(map(names.has_digit, headings)) < max(_FEWEST_LOCI, _MOST * len(headings)):
             return
         for edge, inner in ((0, 1), (-1, -2)):
             name, column = headings[edge], int(self.loci[edge])
@@ -104,11 +129,11 @@ def find_columns(sheet: Sheet) -> Columns:
         named[first : found or None] = False
     if options.last_locus is not None:
         found, last = last, data.column_named(sheet.headings, options.last_locus, "last_locus")
-        if len(members := by_name(sheet.headings[last : last + 13])[0].members) > 1:
+        if len(members := by_name(sheet.headings[last : last + MOST_ALLELES + 1])[0].members) > 1:
             last += len(members) - 1
         named[(found or 0) + 1 : last + 1] = False
     if first is None or last is None:
-        raise no_calls(data.source)
+        raise NoCallsError
     filled = data.codes.any(axis=0) | np.array(sheet.headings, bool)
     inside = np.flatnonzero(filled & ~named & ~given)
     inside = inside[(inside >= first) & (inside <= last)]
@@ -147,10 +172,10 @@ def _is_locus_by_another_name(sheet: Sheet, column: int) -> bool:
         sheet.headings[column + 1 : column + 2] == [""] and column != sheet.data.first_column
     )
     has_partner = has_partner and bool(coding.is_call[sheet.data.codes[:, column + 1]].any())
-    if min(sizes) >= 50 and (coding.family == "pairs" or has_partner):
+    if min(sizes) >= SMALLEST_SIZE and (coding.family == "pairs" or has_partner):
         return not names.id_rank(sheet.headings[column])
     short_stem = re.match(r"(?i)(pc|pop)\W?_?\d", sheet.headings[column])
-    return bool(short_stem) and (coding.family != "sizes" or min(sizes) >= 50)
+    return bool(short_stem) and (coding.family != "sizes" or min(sizes) >= SMALLEST_SIZE)
 
 
 def _size(word: str) -> float:
@@ -199,7 +224,7 @@ def _is_stranger(sheet: Sheet, column: int) -> bool:
     """Whether a column among the loci has neither a call nor a heading like theirs."""
     codes, heading = np.unique(sheet.data.codes[:, column]), sheet.headings[column]
     return bool(
-        len(heading) > 2
+        len(heading) > _INITIALS
         and not names.has_digit(heading)
         and len(by_name(sheet.headings[column - 1 : column + 2])) == 3
         and sheet.coding.is_foreign[codes].any()
@@ -210,22 +235,27 @@ def _is_stranger(sheet: Sheet, column: int) -> bool:
 
 def _odd_edges(sheet: Sheet, likely: NDArray[np.intp]) -> NDArray[np.intp]:
     """The outer columns whose numbers are of another order than those of the loci."""
-    if len(likely) < 3 or sheet.coding.family == "letters":
+    if len(likely) < _FEWEST_LOCI or sheet.coding.family == "letters":
         return likely[:0]
-    codes, coding = sheet.data.codes[:500, likely], sheet.coding
+    codes, coding = sheet.data.codes[:SURVEY, likely], sheet.coding
     values = np.zeros(len(coding.kinds))
     values[coding.is_call] = [_size(word) for word in sheet.data.words[coding.is_call]]
     largest, headings = values[codes].max(axis=0), [sheet.headings[column] for column in likely]
     if coding.family == "scores":
         fraction = (coding.kinds == Cell.FRACTION)[codes].any(axis=0)
-        odd = (largest > 2) & (largest != 9) & (np.median(largest) <= 2)
+        odd = (largest > 2) & (largest != NO_SCORE) & (np.median(largest) <= 2)
         odd |= fraction & (fraction.mean() < 0.5)
     elif coding.family == "joined":
-        odd = (largest < 2100) & ((values[codes] > 1800).any(axis=0) | (np.median(largest) > 1e4))
+        six_digits = np.median(largest) > FOUR_DIGITS
+        odd = (largest < _YEARS.stop) & ((values[codes] > _YEARS.start).any(axis=0) | six_digits)
     else:
-        odd = (largest > 0) & (largest < 32) & (np.quantile(largest, 0.6) >= 80)
+        odd = (largest > 0) & (largest <= _DAYS) & (np.quantile(largest, _MOST) >= SURE_SIZE)
     for group in by_name(headings) if odd.any() and sheet.header is not None else ():
-        if len(group.members) > 1 or names.has_digit(group.name) or 0 < len(group.name) < 3:
+        if (
+            len(group.members) > 1
+            or names.has_digit(group.name)
+            or 0 < len(group.name) <= _INITIALS
+        ):
             odd[group.members] = False
     usual = np.flatnonzero(~odd)
     return np.append(likely[: usual[0]], likely[usual[-1] + 1 :]) if len(usual) else likely[:0]
@@ -236,7 +266,7 @@ def _span(sheet: Sheet, likely: NDArray[np.intp], labels: Mask) -> tuple[int | N
     if not len(likely):
         return None, None
     data, coding = sheet.data, sheet.coding
-    longest = min(4, max(len(sheet.headings[column]) for column in likely))
+    longest = min(_SHORT_NAME, max(len(sheet.headings[column]) for column in likely))
 
     def is_untyped(column: int) -> bool:
         if not 0 <= column < data.width or labels[column]:
@@ -257,9 +287,9 @@ def _span(sheet: Sheet, likely: NDArray[np.intp], labels: Mask) -> tuple[int | N
 def _add_neighbours(columns: Columns, labels: Mask, step: int) -> None:
     """A column beside the loci may be a locus too: one that is damaged, or has no heterozygote."""
     sheet, data, coding = columns.sheet, columns.sheet.data, columns.sheet.coding
-    seen = np.unique(data.codes[:200, columns.loci[:200]])
+    seen = np.unique(data.codes[:GLANCE, columns.loci[:GLANCE]])
     has_singles = (coding.is_call & ~coding.is_typical)[seen].any()
-    day_like = any(0 < _size(word) <= 31 for word in data.words[seen])
+    day_like = any(0 < _size(word) <= _DAYS for word in data.words[seen])
     column = int(columns.loci[0 if step < 0 else -1])
     if getattr(columns.source.options, "first_locus" if step < 0 else "last_locus") is not None:
         return
@@ -269,13 +299,17 @@ def _add_neighbours(columns: Columns, labels: Mask, step: int) -> None:
         own = next(group for group in around if min(column, 1) in group.members)
         paired = own.how in ("blank", "same", "marked") and bool(codes.any())
         heading, words = sheet.headings[column], data.words[codes]
-        like_locus = names.has_digit(heading) or paired or 0 < len(heading) < 3
+        like_locus = names.has_digit(heading) or paired or 0 < len(heading) <= _INITIALS
         foreign = coding.is_foreign[codes].any()
         dates = coding.family == "pairs" and any(map(is_date, words))
         if coding.family == "pairs":
             unread = any(re.fullmatch(r"[\d.]+/[\d.]+", word) for word in words)
         else:
-            unread = paired and coding.family == "sizes" and any(_size(w) >= 50 for w in words)
+            unread = (
+                paired
+                and coding.family == "sizes"
+                and any(_size(w) >= SMALLEST_SIZE for w in words)
+            )
         damaged = foreign and (dates or unread or coding.is_typical[codes].any())
         singles = has_singles and not foreign and (coding.is_call & ~coding.is_typical)[codes].any()
         if not (singles or (dates and day_like) or (like_locus and damaged)):
@@ -286,15 +320,21 @@ def _add_neighbours(columns: Columns, labels: Mask, step: int) -> None:
 
 
 def _check_cells(columns: Columns) -> None:
-    data = columns.sheet.data
-    foreign = columns.sheet.coding.is_foreign[data.codes][:, columns.loci]
+    sheet, data, loci = columns.sheet, columns.sheet.data, columns.loci
+    foreign = sheet.coding.is_foreign[data.codes][:, loci]
     if not foreign.any():
         return
-    row, locus = np.unravel_index(np.argmax(foreign), foreign.shape)
-    column = int(columns.loci[locus])
-    word = data.words[data.codes[row, column]]
-    remedy = why_not_a_call(word)
-    if foreign[:, locus].mean() > 0.2:
-        remedy += f" If the column is not a locus, pass label_columns=[{columns.argument(column)}]."
-    problem = f"{word!r} at {columns.heading(column)} is not a genotype call. {remedy}"
-    raise data.error(problem, int(row), column)
+    odd = loci[foreign.mean(axis=0) > _MANY_BAD_CELLS].tolist()
+    also = f"For a column that is no locus, pass {columns.as_labels(odd)}."
+    groups = by_name([sheet.headings[column] for column in loci])
+    paired = all(len(group.members) == 2 and group.how != "numbered" for group in groups)
+    refuse_cells(
+        data,
+        data.codes[:, loci],
+        sheet.coding.is_foreign,
+        lambda place: sheet.headings[loci[place]] or columns.heading(loci[max(place - 1, 0)]),
+        "is not a genotype call",
+        columns=loci,
+        are_alleles=sheet.coding.family != "scores" or paired,
+        also=also if 0 < 2 * len(odd) <= len(loci) else "",
+    )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from popviz.errors import name_some
-from popviz.readers.layout.coding import Coding, body, no_calls
+from popviz.readers.layout.coding import GLANCE, TOP, Coding, NoCallsError, body
 from popviz.readers.layout.names import CHROMOSOME, POSITION, is_label, key, names_loci
 from popviz.readers.table import Table
 
@@ -21,7 +21,12 @@ _NOTES = {
 }
 """Rows that describe loci, unless a sample happens to have the name."""
 _ALLELE_HEADING = re.compile(r"(allele?|alelo|al|a|size|peak)?[\W_]*[1-8a-h]", re.IGNORECASE)
-_TOP = 30
+_NAMED = 0.1
+"""The share of columns that a header must name; an octoploid locus names one in eight."""
+_FILLED = 0.4
+"""A row with fewer cells is a title; a header of diploid loci may fill only half."""
+_SEEN_AGAIN, _ROWS_TO_TELL = 0.25, 10
+"""Of a first sample's alleles, more than this share comes again within so many rows."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,12 @@ class Sheet:
 def find_sheet(table: Table, coding: Coding, header_row: int | None = None) -> Sheet:
     """Find the header, and set aside the rows that are not samples."""
     loci = np.flatnonzero(coding.columns(body(table)))
-    loci = loci if len(loci) else np.flatnonzero(coding.is_typical[table.codes[:200]].any(axis=0))
+    loci = (
+        loci if len(loci) else np.flatnonzero(coding.is_typical[table.codes[:GLANCE]].any(axis=0))
+    )
     loci = loci[1:] if len(loci) > 1 and loci[0] == table.first_column else loci
     if not len(loci):
-        raise no_calls(table.source)
+        raise NoCallsError
     if header_row is None:
         header = _find_header(table, coding, loci)
     else:
@@ -88,7 +95,7 @@ def transposed(table: Table, sheet: Sheet) -> Sheet:
 
 
 def _find_header(table: Table, coding: Coding, loci: np.ndarray) -> int | None:
-    top = table.codes[:_TOP]
+    top = table.codes[:TOP]
     ranks = []
     for row, codes in enumerate(top):
         names = np.unique(codes[loci][coding.is_foreign[codes[loci]]])
@@ -96,13 +103,13 @@ def _find_header(table: Table, coding: Coding, loci: np.ndarray) -> int | None:
         corner = table.words[codes[table.first_column]]
         ranks.append((count, names_loci(corner), np.count_nonzero(codes), -row))
     count, _, _, row = max(ranks)
-    if count and 10 * count >= len(loci):
+    if count and count >= _NAMED * len(loci):
         return -row
     # The loci are named with numbers, or not at all.
-    first = int(np.argmax(5 * np.count_nonzero(top[:, loci], axis=1) >= 2 * len(loci)))
+    first = int(np.argmax(np.count_nonzero(top[:, loci], axis=1) >= _FILLED * len(loci)))
     corner = table.words[top[first, table.first_column]]
     names, below = top[first, loci], table.codes[first + 1 :, loci]
-    unseen = len(below) >= 10 and (below == names).any(axis=0).mean() < 0.25
+    unseen = len(below) >= _ROWS_TO_TELL and (below == names).any(axis=0).mean() < _SEEN_AGAIN
     return first if not corner or is_label(corner) or names_loci(corner) or unseen else None
 
 

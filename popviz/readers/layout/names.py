@@ -48,13 +48,20 @@ _LABELS = (
         "plant tree"
     )
 )
+_A_SERIES = 11
+"""More numbered columns of one name than a table of labels has: PC1 to PC10 are the most."""
+_ABBREVIATION = 3
+"""Loci are named with so few letters and a number, and those may spell a label: Lat5, Age2."""
+_SOME_NAMES = 200
+"""Enough to know what most look like."""
 _MARKER_NAME = re.compile(
     r"(rs|ss|snp|ssr|loc|locus|loci|marker|m|rm|mk|mrk|band|aflp|ax|affx|var|variant)[\W_]?\d.*"
     r"|(s|chr|chrom|contig|scaffold)?[\W_]?\d{1,2}[a-d]?[_:]\d{4,}.*|chr\w+[_:.-]\d+.*",
     re.IGNORECASE,
 )
 _SAMPLE_NAME = re.compile(
-    r"(ind|indiv|individual|sample|acc|accession|line|geno|genotype|taxa|plant|pi)[\W_]?\w?\d*",
+    r"(ind|indiv|individual|sample|acc|accession|line|geno|genotype|taxa|plant)[\W_]?\w?\d*"
+    r"|pi[\W_]?\d{3,}",
     re.IGNORECASE,
 )
 
@@ -84,7 +91,7 @@ def is_label(heading: str) -> bool:
     if not has_digit(heading):
         return "".join(words) in _LABELS or any(w in _LABELS for w in words if len(w) > 1)
     return all(word in _LABELS or word.isdigit() for word in words) and any(
-        len(word) > 3 or word in ("pop", "pc") for word in words if not word.isdigit()
+        len(word) > _ABBREVIATION or word in ("pop", "pc") for word in words if not word.isdigit()
     )
 
 
@@ -93,7 +100,7 @@ def labels_among(headings: Sequence[str]) -> list[bool]:
     stems = [re.sub(r"\d+", "0", heading) for heading in headings]
     uses = Counter(stems)
     verdicts = {
-        stem: is_label(stem) and not ("0" in stem and count >= min(11, len(headings) / 2))
+        stem: is_label(stem) and not ("0" in stem and count >= min(_A_SERIES, len(headings) / 2))
         for stem, count in uses.items()
     }
     return [verdicts[stem] for stem in stems]
@@ -120,7 +127,7 @@ def names_population(heading: str) -> bool:
 
 def lean_of_names(names: Sequence[str]) -> int:
     """1 if most names look like those of loci, -1 if like those of samples, otherwise 0."""
-    some = names[:: max(1, len(names) // 200)]
+    some = names[:: max(1, len(names) // _SOME_NAMES)]
     for lean, pattern in ((1, _MARKER_NAME), (-1, _SAMPLE_NAME)):
         if 2 * sum(bool(pattern.fullmatch(name)) for name in some) > len(some):
             return lean

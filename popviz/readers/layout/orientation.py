@@ -5,8 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from popviz.readers.cells import number, split_alleles
-from popviz.readers.layout.grouping import by_name
+from popviz.collection.matching import loose_key
+from popviz.readers.cells import SMALLEST_SIZE, number, split_alleles
+from popviz.readers.formats.counts import read_counts
+from popviz.readers.layout.coding import GLANCE
+from popviz.readers.layout.grouping import SOME_COLUMNS, by_name
 from popviz.readers.layout.header import Sheet
 from popviz.readers.layout.names import (
     CHROMOSOME,
@@ -18,7 +21,22 @@ from popviz.readers.layout.names import (
     names_loci,
 )
 
-_FEWEST_CALLS = 18
+_IN_PASSPORT = 0.25
+"""The share of names that a passport must hold, and the most that the other side has of that."""
+_MAP_COLUMNS = 12
+"""HapMap, which has the most, puts 11 columns about the locus before the samples."""
+_ENOUGH_ROWS = 30
+"""To see that counts add up; and more than a small trial has loci, if they are in rows."""
+_SIDE = 150
+"""Rows and columns compared: the noise is then far below `_CLEAR_GAP`."""
+_TIGHTER, _DECISIVE = 3, 3
+"""Sizes that spread so many times less down a column than along a row outvote all names."""
+_FEWEST_CALLS, _CALLS_TO_VOTE = 18, 90
+"""For a hint and for a vote; with fewer calls the standard error itself is unsure."""
+_LIKELY, _SURE = 1.5, 4
+"""Standard errors for a hint and for a vote; relatives make the true error larger."""
+_LEAST_VARIANCE = 0.01
+"""Keeps the standard error above 0 where nearly all calls are the same."""
 _CLEAR_GAP = 0.04
 """Linkage in a biparental family makes gaps of about half this, the wrong way round."""
 
@@ -28,15 +46,22 @@ def samples_in_rows(sheet: Sheet) -> bool:
     source, data, first = sheet.data.source, sheet.data, sheet.data.first_column
     if source.options.samples_in:
         return source.options.samples_in == "rows"
-    loci, corner = sheet.coding.columns(data.codes[:200]), sheet.headings[first]
+    loci, corner = sheet.coding.columns(data.codes[:GLANCE]), sheet.headings[first]
     starts_with_locus = loci[first] and corner and len(set(data.column(first))) < len(data)
     loci[first] = False
     others = [name for name, locus in zip(sheet.headings, loci, strict=True) if not locus]
     across = [name for name, locus in zip(sheet.headings, loci, strict=True) if locus]
-    keys = {key(name) for name in [*others, *sheet.headings[:12]]}
+    if by_passport := _lean_of_passport(source.passport_ids(), data.column(first), across):
+        return by_passport > 0
+    if corner in ("<Marker>", "<Trait>"):  # TASSEL's corner heads the row, not the column.
+        return True
+    keys = {key(name) for name in [*others, *sheet.headings[:_MAP_COLUMNS]]}
     if (keys & CHROMOSOME and keys & POSITION) or "alleles" in keys:
         return False
     if starts_with_locus or not across:
+        return True
+    top = data.rows(slice(_ENOUGH_ROWS))
+    if sheet.coding.family == "scores" and read_counts(top, np.flatnonzero(loci), across):
         return True
 
     # Each vote is 1 for rows, -1 for columns or 0.
@@ -45,15 +70,19 @@ def samples_in_rows(sheet: Sheet) -> bool:
     by_calls, hint = _lean_of_calls(sheet, np.flatnonzero(loci))
     labelled = any(map(is_label, others)) or not source.path
     # SNP tables come either way round; tables of SSRs have their samples in rows by custom.
-    are_snps = sheet.coding.family in ("scores", "letters")
+    are_snps = sheet.coding.family in ("scores", "letters") or _has_few_alleles(sheet, loci)
     if not are_snps and labelled and len(data) >= len(across):
         # Groups far apart also make rows look alike, and such tables have more samples than loci.
         by_calls, hint = max(by_calls, 0), max(hint, 0)
-    if (votes := by_heading + by_names + by_calls) > 0:
+    votes = by_heading + by_names + by_calls
+    has_labels = any(map(is_label, others[1:]))
+    if not (by_heading or by_calls) and (by_names * hint < 0 or (by_names < 0 and has_labels)):
+        votes = 0  # The look of the names is all there is, and something speaks against it.
+    if votes > 0:
         return True
     if votes < 0 and (by_heading or by_names or not labelled):
         return False
-    tall = len(data) > max(30, 2 * len(across)) and hint <= 0
+    tall = len(data) > max(_ENOUGH_ROWS, 2 * len(across)) and hint <= 0
     customary = hint >= 0 and (not are_snps or (labelled and not tall))
     if customary and not (by_heading or by_names or by_calls):
         return True
@@ -64,26 +93,49 @@ def samples_in_rows(sheet: Sheet) -> bool:
     )
 
 
+def _lean_of_passport(known: frozenset[str], down: list[str], across: list[str]) -> int:
+    """1 if the passport names the rows, -1 if the columns. Bare numbers match by chance."""
+    keys = {loose_key(word) for word in known}
+    shares = []
+    for names in (set(down) - {""}, set(across) - {""}):
+        found = [name for name in names if loose_key(name) in keys]
+        are_numbers = all(number(name) is not None for name in found)
+        shares.append((len(found) / max(len(names), 1), not are_numbers))
+    for lean, ((share, is_telling), (other, _)) in ((1, shares), (-1, shares[::-1])):
+        if is_telling and share >= _IN_PASSPORT and other <= share * _IN_PASSPORT:
+            return lean
+    return 0
+
+
+def _has_few_alleles(sheet: Sheet, loci: NDArray[np.bool_]) -> bool:
+    """Whether calls such as A/G or 0/1 are those of SNPs."""
+    used = np.unique(sheet.data.codes[:GLANCE, loci])
+    words = sheet.data.words[used[sheet.coding.is_call[used]]]
+    alleles = {allele.upper() for word in words for allele in split_alleles(word)}
+    return sheet.coding.family == "pairs" and alleles <= set("ACGTBNID012.-?")
+
+
 def _lean_of_calls(sheet: Sheet, loci: NDArray[np.intp]) -> tuple[int, int]:
     """A vote, and a hint that is too weak to decide by.
 
     Calls are more alike within a locus than within a sample, as allele frequencies differ.
     """
-    codes, groups = sheet.data.codes, by_name([sheet.headings[column] for column in loci[:300]])
+    codes, groups = (
+        sheet.data.codes,
+        by_name([sheet.headings[column] for column in loci[:SOME_COLUMNS]]),
+    )
     if sheet.coding.family == "sizes" and all(group.how for group in groups[1:-1] or groups):
         loci = loci[[group.members[0] for group in groups]]  # One column of each pair.
-    some = codes[:: max(1, len(codes) // 150)][:, loci[:: max(1, len(loci) // 150)]]
+    some = codes[:: max(1, len(codes) // _SIDE)][:, loci[:: max(1, len(loci) // _SIDE)]]
     used, places = np.unique(some, return_inverse=True)
-    firsts = [split_alleles(word)[0] for word in sheet.data.words[used]]
+    firsts = [max(split_alleles(word)) for word in sheet.data.words[used]]  # Never a padding 0.
     sizes = np.array([number(allele) or 0 for allele in firsts])
-    made = sheet.coding.is_call[used] & (
-        (sizes > 0) | (sheet.coding.family == "scores") | ~sizes.any()
-    )
+    made = sheet.coding.is_call[used] & ((sizes > 0) | (sizes.max() <= 2))
     values = np.where(made, sizes, np.nan)[places]
-    if sizes[made].max(initial=0) >= 50:
+    if sizes[made].max(initial=0) >= SMALLEST_SIZE:
         down, along = _spread(values.T), _spread(values)
-        if down > 3 * along or along > 3 * down:
-            return (1, 1) if down < along else (-1, -1)
+        if down > _TIGHTER * along or along > _TIGHTER * down:
+            return (_DECISIVE, 1) if down < along else (-1, -1)
     alleles = np.where(made, np.unique(firsts, return_inverse=True)[1], -1)[places]
     in_columns, in_rows = _agreement(alleles.T), _agreement(alleles)
     n_columns, n_rows = len(in_columns), len(in_rows)
@@ -91,14 +143,14 @@ def _lean_of_calls(sheet: Sheet, loci: NDArray[np.intp]) -> tuple[int, int]:
         return 0, 0
     gap, level = np.mean(in_columns) - np.mean(in_rows), np.mean([*in_columns, *in_rows])
     pairs = n_columns * n_rows * (n_rows - 1), n_columns * n_rows * (n_columns - 1)
-    noise = np.sqrt(2 * max(level * (1 - level), 0.01) * (1 / pairs[0] + 1 / pairs[1]))
-    vote = abs(gap) > max(_CLEAR_GAP, 4 * noise) and n_columns * n_rows >= 5 * _FEWEST_CALLS
-    return int(np.sign(gap)) * bool(vote), int(np.sign(gap)) * bool(abs(gap) > 1.5 * noise)
+    noise = np.sqrt(2 * max(level * (1 - level), _LEAST_VARIANCE) * (1 / pairs[0] + 1 / pairs[1]))
+    vote = abs(gap) > max(_CLEAR_GAP, _SURE * noise) and n_columns * n_rows >= _CALLS_TO_VOTE
+    return int(np.sign(gap)) * bool(vote), int(np.sign(gap)) * bool(abs(gap) > _LIKELY * noise)
 
 
 def _spread(lines: NDArray[Any]) -> float:
     """The typical standard deviation within a line; NaN if none has three calls."""
-    spreads = [np.nanstd(line) for line in lines if np.isfinite(line).sum() >= 3]
+    spreads = [np.nanstd(line) for line in lines if np.isfinite(line).sum() > 2]
     return float(np.median(spreads)) if spreads else np.nan
 
 
