@@ -19,6 +19,8 @@ _STATISTICS = {
     "alpha": "Mean value of alpha",
 }
 _PROGRAMS = {".q": "ADMIXTURE", ".meanq": "fastSTRUCTURE"}
+_MOST_LABELS = 2
+"""STRUCTURE's _q files give a label and a population before the shares."""
 _ROUNDING = 0.006
 """How far from 1 a row may sum, for each of its shares: they may have only two decimals."""
 
@@ -36,6 +38,8 @@ class Run:
 
 def holds_ancestry(source: Source) -> bool:
     """Whether a file in a folder is a result, and not the input, log or frequencies beside it."""
+    if source.archived:
+        return False
     start = source.start.replace(b"\0", b"").decode("latin-1")
     if _BANNER.search(start):
         return "Run parameters" in start
@@ -72,12 +76,14 @@ def _structure(source: Source) -> Run:
     n, k = map(int, size.groups())
     rows: dict[int, list[str]] = {}
     labels = []
+    # With LINKAGE and INDIVIDUALR, each sample's rate of recombination precedes its shares.
+    has_rate = "Ind's r" in text[heading.end() :]
     first = text.count("\n", 0, heading.end()) + 1
     for number, line in enumerate(text[heading.end() :].split("\n"), first):
         if (row := _LABELLED_ROW.match(line)) and len(rows) < n:
             labels.append(row[2] or "")
             shares = re.sub(r"\(.*|\*", "", row[3])  # intervals, and marks on likely migrants
-            rows[number] = _with_prior(shares, k) if "|" in shares else shares.split()
+            rows[number] = _with_prior(shares, k) if "|" in shares else shares.split()[has_rate:]
     if len(rows) < n:
         raise source.error(
             f"the run had {n:,} individuals, but {len(rows):,} rows of ancestry can be read. "
@@ -122,14 +128,21 @@ def _clumpp(source: Source) -> list[Run]:
 
 
 def _matrix(source: Source) -> Run:
-    """Rows of shares, perhaps under headings and after a column of ids."""
+    """Rows of shares, perhaps under headings and after columns of ids and populations."""
     table = source.table
     rows = {table.line(row): list(filter(None, table.row(row))) for row in range(len(table))}
 
     def sums_to_one(cells: list[str]) -> bool:
         return bool(cells) and abs(sum(map(_number, cells)) - 1) <= _ROUNDING * len(cells)
 
-    fitting = [line for line, row in rows.items() if sums_to_one(row) or sums_to_one(row[1:])]
+    fits = [
+        [line for line, row in rows.items() if sums_to_one(row[n_labels:])]
+        for n_labels in range(_MOST_LABELS + 1)
+    ]
+    n_labels = next(
+        (n for n, some in enumerate(fits) if 2 * len(some) > len(max(fits, key=len))), 0
+    )
+    fitting = fits[n_labels]
     if 2 * len(fitting) < len(rows) - 3 or not fitting:
         raise source.error(
             "this is no ancestry result: its rows are not shares that sum to 1. Give a STRUCTURE "
@@ -140,9 +153,13 @@ def _matrix(source: Source) -> Run:
         line for line, row in rows.items() if line == fitting[0] or _SHARE.fullmatch(row[-1])
     )
     rows = {line: row for line, row in rows.items() if line >= top}
-    named = 2 * sum(sums_to_one(row) for row in rows.values()) <= len(rows)
-    q = _shares(source, {line: row[named:] for line, row in rows.items()})
-    labels = [row[0] for row in rows.values()] if named else []
+    # Among shares with decimals, a column of bare 0s is the population of a run that had none.
+    bodies = [rows[line][n_labels:] for line in fitting]
+    n_labels += all(row[0] == "0" and all("." in cell for cell in row[1:]) for row in bodies)
+    q = _shares(source, {line: row[n_labels:] for line, row in rows.items()})
+    labels = [row[0] for row in rows.values()] if n_labels else []
+    if all(map(str.isdecimal, labels)) and len(set(labels)) < len(labels):  # Populations, not ids.
+        labels = []
     return Run(_PROGRAMS.get(_suffix(source), "imported"), q, labels)
 
 

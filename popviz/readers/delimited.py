@@ -3,7 +3,6 @@
 import csv
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,10 @@ from popviz.readers.source import Source
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", " ": "spaces"}
 BATCH_CHARACTERS = 2**22
+_SAMPLED_LINES = 20
+"""From the top, and as many again from all over: an export's top may hold only notes."""
+_SAMPLED_CHARACTERS = 200_000
+"""Of a line: enough to show its separator, at little cost."""
 
 Batch = tuple[Any, NDArray[Any], NDArray[Any]]
 """The cells of some rows in one Arrow array, the width of each row, and its line number."""
@@ -22,8 +25,10 @@ Batch = tuple[Any, NDArray[Any], NDArray[Any]]
 
 def find_separator(lines: list[str]) -> str:
     """The separator that gives the most lines one width."""
-    sample = [line[:200_000] for line in islice((x for x in lines if x.strip()), 40)]
-    cut = any(len(line) == 200_000 for line in sample)
+    filled = [line for line in lines if line.strip() and not line.startswith(("##", "#%"))]
+    rest = filled[_SAMPLED_LINES :: max(1, len(filled) // _SAMPLED_LINES - 1)]
+    sample = [line[:_SAMPLED_CHARACTERS] for line in filled[:_SAMPLED_LINES] + rest]
+    cut = any(len(line) == _SAMPLED_CHARACTERS for line in sample)
     fits = {}
     for separator in SEPARATORS:
         if separator == " ":

@@ -5,12 +5,14 @@ import re
 from popviz.errors import InputError
 from popviz.readers.declaration import Format
 from popviz.readers.formats import (
+    axiom,
     bcf,
     dart,
     distances,
     fstat,
     genalex,
     genepop,
+    grid,
     hapmap,
     long,
     plink,
@@ -23,8 +25,9 @@ from popviz.readers.source import Source
 from popviz.readers.table import Table, read_table
 
 # In the order of asking: those that the first bytes reveal come before those that need all.
-_MODULES = (plink, bcf, vcf, hapmap, fstat, genepop, dart, distances, genalex, long, structure)
-_BUILT_IN = (*wide.FORMATS, *(module.FORMAT for module in _MODULES))
+_BY_START = (plink, bcf, vcf, hapmap)
+_BY_WHOLE = (fstat, genepop, dart, axiom, distances, genalex, long, grid, structure)
+_BUILT_IN = (*wide.FORMATS, *(module.FORMAT for module in _BY_START + _BY_WHOLE), plink.RAW)
 FORMATS: dict[str, Format] = {form.name: form for form in _BUILT_IN}
 """Every format by name, those of `add_format` included."""
 
@@ -33,9 +36,31 @@ _NOT_MARKERS = {
     rb"(?i)\s*<(!doctype|html|\?xml)": "a web page or XML. Download the data file itself",
     rb"version https://git-lfs": "a Git LFS pointer. Fetch the file itself with git lfs pull",
     rb"RD[XA][23]\n|X\n\0\0\0": "an R data file. In R, write the genotypes to CSV",
-    rb"\x6c\x1b[\x02-\x11]": "a PLINK 2 file. Convert it with plink2 --make-bed",
     rb">\S.*\r?\n[ACGTNacgtn-]{20}|#NEXUS": "a file of sequences or trees. Use called genotypes",
     rb"(?s).{0,600}STRUCTURE by Pritchard": "a result of STRUCTURE. Use popviz.io.read_ancestry",
+}
+
+
+_TO_BED = "Convert it to PLINK bed with"
+_UNREAD = {
+    # By name: its suffixes, its first bytes, and the way round.
+    "PLINK 2 (pgen)": (
+        (".pgen", ".pvar", ".psam"),
+        rb"\x6c\x1b[\x02-\x21]",
+        f"{_TO_BED} plink2 --pfile NAME --max-alleles 2 --make-bed",
+    ),
+    "EIGENSTRAT": (
+        (".eigenstratgeno", ".packedancestrymapgeno"),
+        rb"T?GENO +\d+ +\d+ |([0129]{2,}\r?\n){2}",
+        f"{_TO_BED} EIGENSOFT's convertf (outputformat: PACKEDPED)",
+    ),
+    "GENETIX": (
+        (".gtx",),
+        rb" *\d+[^\n,;]*\n *\d+[^\n,;]*\n\S+\s*\n *\d+([ \t]+\d{3})+\s*\n",
+        "Export it from GENETIX as Genepop or FSTAT",
+    ),
+    "Arlequin": ((".arp",), rb"(?i)\s*\[Profile\]", "Convert it to Genepop with PGDSpider"),
+    "BGEN": ((".bgen",), rb"(?s).{7}\0.{8}bgen", f"{_TO_BED} plink2 --bgen"),
 }
 
 
@@ -80,6 +105,18 @@ def _file_format(source: Source) -> Format | None:
     for pattern, what in _NOT_MARKERS.items():
         if re.match(pattern, source.start):
             raise source.error(f"this is not a marker file but {what}.")
+    is_eigenstrat = source.suffix in (".geno", ".ind", ".snp") and all(
+        map(source.beside, (".geno", ".ind", ".snp"))
+    )
+    for name, (suffixes, pattern, remedy) in _UNREAD.items():
+        if (
+            source.suffix in suffixes
+            or re.match(pattern, source.start)
+            or (is_eigenstrat and name == "EIGENSTRAT")
+        ):
+            raise source.error(
+                f"this is in the format {name}, which popviz does not read. {remedy}."
+            )
     found = next((form for form in _BUILT_IN if form.fits(source)), None)
     if not found and not source.text.strip():
         raise source.error("the file is empty. Check that this is the right file.")

@@ -7,7 +7,6 @@ calls). The other lines, and all lines of small files, are split into cells and 
 from __future__ import annotations
 
 import io
-import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -25,6 +24,10 @@ from popviz.runtime.threads import in_threads
 
 BLOCK_BYTES = 2**22
 _BYTES_OF_TEXT_A_LOCUS = 120
+_MOST_BLANK_LINES = 2**20
+"""In a row: no spreadsheet leaves more."""
+_MOST_HEADER_LINES, _MOST_HEADER_BYTES = 10**7, 10**9
+"""Room for a line on each contig of the most fragmented assemblies."""
 
 
 class BadRecord(Exception):
@@ -60,6 +63,22 @@ def open_lines(source: Source) -> AbstractContextManager[IO[bytes]]:
     return source.open() if streams(source) else nullcontext(io.BytesIO(source.text.encode()))
 
 
+def header_lines(source: Source, stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """The numbered lines at the top of `stream`, but for blank ones and those that start ##."""
+    size = 0
+    for number in range(1, _MOST_HEADER_LINES):
+        line = source.rest_of_line(stream)
+        if not line or (size := size + len(line)) > _MOST_HEADER_BYTES:
+            return
+        if not line.startswith(b"##") and not line.isspace():
+            yield number, line
+
+
+def as_text(source: Source, data: bytes) -> str:
+    """Text from bytes that `open_lines` gave."""
+    return source.decode(data) if streams(source) else data.decode()
+
+
 def read_records(
     source: Source, stream: IO[bytes], first_line: int, n_samples: int, dialect: Dialect
 ) -> Loci:
@@ -75,6 +94,8 @@ def read_records(
         for number, (part, n_lines) in enumerate(
             in_threads(convert, blocks, f"Reading {source.name}")
         ):
+            if part is None and n_lines > _MOST_BLANK_LINES:
+                raise source.error("only empty lines follow. Check that the file is whole.", line)
             line += n_lines
             if part is not None:
                 parts.append(part)
@@ -96,7 +117,7 @@ def field(fields: Any, place: int) -> Any:
 
 def positions(cells: Any) -> Any:
     """Positions as numbers; `BadRecord` if one is not."""
-    whole = pc.match_substring_regex(cells, r"^\d{1,15}(\.0*)?$|^\d(\.\d+)?[eE]\+?0?\d$")
+    whole = pc.match_substring_regex(cells, r"^-?\d{1,15}(\.0*)?$|^\d(\.\d+)?[eE]\+?0?\d$")
     if (row := pc.index(whole, False).as_py()) >= 0:
         raise BadRecord(
             f"the position {cells[row].as_py()!r} is not a whole number. Correct it.", row
@@ -108,17 +129,16 @@ class _Blocks:
     """Runs of whole lines. Their number is an estimate, from how fast the file is used up."""
 
     def __init__(self, source: Source, stream: IO[bytes]) -> None:
-        self.stream = stream
+        self.source, self.stream = source, stream
         self.first = self._next()
         if isinstance(stream, io.BytesIO):
             share = stream.tell() / len(stream.getbuffer())
         else:
-            assert source.path is not None
-            share = os.lseek(stream.fileno(), 0, os.SEEK_CUR) / source.path.stat().st_size
+            share = source.share_read()
         self.count = int(np.ceil(1 / share))
 
     def _next(self) -> bytes:
-        return self.stream.read(BLOCK_BYTES) + self.stream.readline()
+        return self.stream.read(BLOCK_BYTES) + self.source.rest_of_line(self.stream)
 
     def __len__(self) -> int:
         return self.count
@@ -135,7 +155,7 @@ def _read_block(
     starts = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
     middles = starts[:-1].copy()
     parts, rows = [], []
-    if fast:
+    if fast and len(middles) * n_samples <= len(data):  # Or the lines are too short to be plain.
         from popviz.readers.scanner import scan
 
         packed = np.empty((len(middles), packing.row_bytes(n_samples)), np.uint8)
@@ -176,7 +196,7 @@ def _texts(source: Source, data: NDArray[np.uint8], starts: Any, ends: Any) -> A
     texts = pieces.take(np.arange(0, len(pieces), 2))
     if np.frombuffer(texts.buffers()[2] or b"", np.uint8).max(initial=0) < 128:
         return texts.view(pa.large_string())
-    return pa.array([source.decode(text) for text in texts.to_pylist()], pa.large_string())
+    return pa.array(as_text(source, b"\n".join(texts.to_pylist())).split("\n"), pa.large_string())
 
 
 def _check_widths(cells: Any, n_fixed: int, n_samples: int) -> None:

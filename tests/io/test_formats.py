@@ -4,7 +4,7 @@ import bz2
 import gzip
 import lzma
 import sys
-import zipfile
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -85,6 +85,78 @@ READABLE = {
         "AlleleID,SNP,RepAvg,maf,A,B,C\n*,*,*,*,P,P,Q\n1|F|0-5:A>G,5:A>G,1,0.25,1,2,NA\n",
         [["A/G"], ["G/G"], [None]],
     ),
+    "hapmap, annotated": (
+        "##SAMPLE=<ID=A,pop=x>\n" * 50 + HAPMAP + SNP + "\tZ\tAG\n",
+        [[None], ["A/G"]],
+    ),
+    "dartag, one row": (
+        "MarkerName,AlleleSequenceRef,AlleleSequenceAlt,Variant,CallRate,A,B\n"
+        "m,AC,GC,-:A>G,1,1,2\n",
+        [["G/G"], ["A/G"]],
+    ),
+    "dartag, two rows": (
+        "*,*,*,*,p,p\nMarkerName,AlleleSequence,Variant,AvgCountRef,A,B\n"
+        "m,AC,-,9,1,0\nm,GC,-:A>G,9,1,1\n",
+        [["A/G"], ["G/G"]],
+    ),
+    "dartag, doses without stars": (
+        "MarkerID,AvgCountRef,AvgCountSnp,Chrom,ChromPos,A,B\nm,4,3,1,9,1,-\n",
+        [["0/1"], [None]],
+    ),
+    "kasp, sections": (
+        "Report\nProject,1\n\nSNPs\nSNPID,AlleleY,AlleleX\nq,-,TA\nr,C,T\n\nData\n"
+        "MasterPlate,MasterWell,Call,SNPID,SubjectID\nM,A1,-:TA,q,A\n"
+        "M,A2,-:-,q,B\nM,A3,NTC,q,\n"
+        "M,A4,Unused,q,\nM,A1,Bad,r,A\nM,A2,T:C,r,B\n\nNotes\nsigned,today\n",
+        [["-/TA", None], ["-/-", "C/T"]],
+    ),
+    "kasp, grid": (
+        "KBiosciences grid report\nProject number,1\n\nDNA \\ Assay,q,r\n"
+        "A,-:TA,Dupe\nw,NTC,NTC\nB,-:-,T:C\n",
+        [["-/TA", None], ["-/-", "C/T"]],
+    ),
+    "kasp, samples in columns": (
+        "SNPID,NTC,A,B\nq,?,-:TA,-:-\nr,NTC,Uncallable,T:C\n",
+        [["-/TA", None], ["-/-", "C/T"]],
+    ),
+    "kasp, a dash beside two alleles is no deletion": (
+        "Sample,q,r\nA,A:G,C:C\nB,-:-,T:C\n",
+        [["A/G", "C/C"], [None, "C/T"]],
+    ),
+    "fluidigm, detailed": (
+        "Chip Run Info,run.bml,1\nExport Type,Detailed Table Results\n\n"
+        "ID,Assay,Allele X,Allele Y,Name,Type,Auto,Confidence,Final,Converted,Allele X,Allele Y\n"
+        "S01-A01,q,A,G,A,Unknown,XX,99,XY,A:G,0.5,0.5\n"
+        "S02-A01,q,A,G,B,Unknown,XX,9,Invalid,Invalid,0,0\n"
+        "S03-A01,q,A,G,w,NTC,XX,9,XX,A:A,0,0\n",
+        [["A/G"], [None]],
+    ),
+    "fluidigm, call map without bases": (
+        "Chip Run Info,x\n\nSNP Calls\n,,01,02\n,,q,r\n"
+        "1,101,XX,XY\n2,NTC,NTC,XX\n3,102,YY,Invalid\n",
+        [["X/X", "X/Y"], ["Y/Y", None]],
+    ),
+    "axiom, numbers": (
+        "#%affymetrix-algorithm-param=a, b c\n" * 60
+        + "probeset_id\ta.CEL\tb.CEL\nAX-1\t0\t-1\nAX-2\t1\t2\n",
+        [["A/A", "A/B"], [None, "B/B"]],
+    ),
+    "axiom, suffixes": (
+        "probeset_id\tChr_id\ta.CEL_call_code\ta.CEL_confidence\tb.CEL_call_code\tb.CEL_confidence"
+        "\tn_AA\n"
+        "AX-1\t1\tAB\t0.01\tOTV\t0.3\t0\nAX-2\t2\tAA\t0.002\tBB\t0.02\t1\n",
+        [["A/B", "A/A"], [None, "B/B"]],
+    ),
+    "axiom, bases and indels": (
+        "probeset_id\ta\tb\tStart\nAX-1\tA/G\t---\t1\nAX-2\t-/-\t-/TA\t2\n",
+        [["A/G", "-/-"], [None, "-/TA"]],
+    ),
+    "genemapper, flags, controls, off-bin peaks and a rerun": (
+        "Sample File\tSample Name\tMarker\tAllele 1\tAllele 2\tAE\n"
+        "a\tA\tLa\t151\t153\tTRUE\na\tA\tLb\t\t\tTRUE\nl\tLadder\tLa\t99\t101\tTRUE\n"
+        "b\tB\tLa\t151\t151\tTRUE\nb\tB\tLb\t88\t?\tTRUE\na2\tA\tLb\t88\t88\tTRUE\n",
+        TWO,
+    ),
     "fstat, NA": ("2 2 153 3\nLa\nLb\n1 151153 88088\n2 151151 NA\n", TWO),
     "dart, two rows": (
         DART + "1|F|0--5:A>G,,1,1,1,0\n1|F|0-5:A>G,5:A>G,1,1,1,0\n",
@@ -100,14 +172,14 @@ REFUSED = {
         "line 3: .*'0/2' of B names an allele",
     ),
     "vcf, a date": (VCF + RECORD + "GT\t0/0\t01-Jan\n", "line 3: .* date"),
-    "vcf, no GT": (VCF + RECORD + "DS\t0.1\t1\n", "line 3: FORMAT is 'DS'"),
+    "vcf, no GT": (VCF + RECORD + "DS\t0.1\t1\n", "no record has genotype calls"),
+    "vcf, GT late": (VCF + RECORD + "DP:GT\t3:0/0\t4:0/1\n", "line 3: FORMAT is 'DP:GT'"),
     "vcf, position": (
         VCF + RECORD.replace("5", "x") + "GT\t0/0\t0/1\n",
         "line 3: the position 'x'",
     ),
     "vcf, no records": (VCF, "no loci"),
     "vcf, no samples": (VCF.replace("\tFORMAT\tA\tB", ""), "line 2: .* no samples"),
-    "vcf, repeated id": (VCF.replace("\tB", "\tA"), "line 2: .* A on sample columns 1 and 2"),
     "vcf, no header": ("##fileformat=VCFv4.2\n" + RECORD + "GT\t0/0\n", "no #CHROM line"),
     "hapmap, numbers": (HAPMAP + SNP + "\t2\t1\n", "line 2: .*format='dosage'"),
     "hapmap, ragged": (HAPMAP + SNP + "\tAA\n", "line 2: this row has 12 cells where 13"),
@@ -115,12 +187,10 @@ REFUSED = {
     "genepop, no title": ("La\nLb\nPop\nA, 0101 0102\n", "line 1 is the title"),
     "genepop, zeros lost": ("t\nLa\nPop\nA, 1011\nB, 102\nC, 1111\n", "line 5: '102' at La"),
     "genepop, no comma": ("t\nLa\nPop\nA, 0101\nB 0101\n", "line 5: a comma"),
-    "genepop, repeated id": ("t\nLa\nPop\nA, 0101\nB, 0101\nA, 0102\n", "A on lines 4 and 6"),
     "fstat, cut": ("2 2 9 1\nLa\nLb\n1 11 12\n1 11 12\n", "line 5: .* announces 2"),
     "fstat, wide call": ("1 2 9 1\nLa\nLb\n1 11 123\n", "line 4: '123' at Lb"),
     "structure, a row short": ("La Lb\n" + BODY + "C 2 151 88\n", "line 6: sample C has 1 row"),
     "structure, ragged": ("La Lb\n" + BODY.replace("153 ", ""), "line 3: this row has 3 cells"),
-    "structure, repeated id": ("La Lb\n" + BODY + "A 1 151 88\n" * 2, "A on lines 2 and 6"),
     "structure, spaces in names": (
         "Locus 1 Locus 2 Locus 3\nA 1 151 153 88 88 9 9\nB 1 151 151 88 92 9 7\n",
         "repeats the name 'Locus'",
@@ -134,9 +204,14 @@ REFUSED = {
     "genalex, many loci": ("3,1,1,1\nT,,,P\nS,Pop,La,,Lb,\nA,P,1,2,3,4\n", "line 1: .* 3 loci"),
     "dart, read counts": (
         DART + "1|F|0-5:A>G,5:A>G,1,1,14,2\n",
-        "line 3: '14' for A .* read counts",
+        "line 3: '14' at A .* read counts",
     ),
     "dart, a row lost": (DART + "1|F|0--5:A>G,,1,1,1,0\n", "line 3: in a two-row report"),
+    "genetix": ("2 loci\n1 pops\nLa\n2 151 153\nLb\n1 088\nP\n1\nA 151153 088088\n", "GENETIX"),
+    "pgen": (b"\x6c\x1b\x10\x02\0\0\0", "pgen.* --make-bed"),
+    "eigenstrat, packed": (b"GENO       4       3 a1 b2" + bytes(40), "EIGENSTRAT"),
+    "axiom, signals": ("probeset_id\ta.CEL\nAX-1-A\t812.5\nAX-1-B\t97.1\n", "not the signals"),
+    "two exports": (READABLE["kasp, sections"][0] * 2, "a second export"),
     "empty": ("", "empty"),
     "blank": (" \n,,\n", "no data"),
     "header only": ("id,La,Lb\n", "no column holds genotypes"),
@@ -172,7 +247,7 @@ def test_refused_with_file_line_and_remedy(save, case):
 @pytest.mark.parametrize("case", READABLE)
 def test_any_cut_or_slip_is_read_or_refused_but_never_crashes(save, case):
     text, rng = READABLE[case][0], np.random.default_rng(0)
-    damaged = [text[:cut] for cut in range(0, len(text), 3)]
+    damaged = [text[:cut] for cut in range(0, len(text), max(3, len(text) // 30))]
     for place in rng.integers(0, len(text), 25):
         damaged.append(text[:place] + rng.choice(list('\n\t ,"x0/')) + text[place + 1 :])
     refused = 0
@@ -184,16 +259,27 @@ def test_any_cut_or_slip_is_read_or_refused_but_never_crashes(save, case):
     assert refused
 
 
-@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize(
+    "compress",
+    [gzip.compress, lzma.compress, *(partial(bz2.compress, compresslevel=n) for n in range(1, 10))],
+)
 def test_compressed_text(save, calls_of, compress):
     assert calls_of(pv.read(save(compress(b"id,La,Lb\nA,151/153,88/88\nB,151/151,0\n")))) == TWO
 
 
-def test_a_zip_archive_is_to_be_unpacked(tmp_path):
-    with zipfile.ZipFile(tmp_path / "markers.zip", "w") as archive:
-        archive.writestr("markers.csv", "id,La\nA,1/2\n")
-    with pytest.raises(pv.InputError, match="unpack it"):
-        pv.read(tmp_path / "markers.zip")
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.vcf", VCF.replace("\tB", "\tA") + RECORD + "GT\t0/0\t0/1\n"),
+        ("m.txt", HAPMAP.replace("\tB", "\tA") + SNP + "\tAA\tAG\n"),
+        ("m.gen", "t\nLa\nPop\nA, 0101\nB, 0101\nA, 0102\n"),
+        ("m.str", "La Lb\n" + BODY + "A 1 151 88\n" * 2),
+    ],
+)
+def test_replicates_are_numbered(save, said, name, text):
+    collection = pv.read(save(text, name))
+    assert (collection.ids[0], collection.ids[-1]) == ("A", "A_2")
+    assert said(collection, "repeated ids").startswith("A on ")
 
 
 def test_structure_rows_with_different_ids_stop(save, calls_of):

@@ -53,9 +53,10 @@ def test_the_join_is_by_id(reports):
     assert (collection.report.unmatched, collection.report.without_genotype) == (("G4",), ("G9",))
 
 
-def test_repeated_ids_are_named_with_their_lines(reports):
-    with pytest.raises(pv.InputError, match=r"r04_duplicate_ids.csv.* G1 on lines 2 and 4"):
-        pv.read(reports / "r04_duplicate_ids.csv")
+def test_repeated_ids_are_named_with_their_lines(reports, said):
+    replicated = pv.read(reports / "r04_duplicate_ids.csv")
+    assert {"G1", "G1_2"} <= set(replicated.ids)
+    assert "G1 on lines 2 and 4" in said(replicated, "repeated ids")
     with pytest.raises(pv.InputError, match=r"r04_passport_duplicate.csv.* G2 on lines 3 and 5"):
         pv.read(reports / "r03_join.csv", passport=reports / "r04_passport_duplicate.csv")
 

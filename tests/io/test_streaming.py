@@ -35,9 +35,12 @@ def simulated_vcf(rng):
 
 
 def simulated_hapmap(rng):
-    lines = ["rs#\talleles\tchrom\tpos\tstrand\tassembly#\tcenter\tp\ta\tpanel\tQCcode\t" + IDS]
+    lines = [
+        "##SAMPLE=<ID=s0,pop=x>",
+        "rs#\talleles\tchrom\tpos\tstrand\tassembly#\tcenter\tp\ta\tpanel\tQCcode\t" + IDS,
+    ]
     kinds = [
-        ("A/G", "AA AG GA GG NN AN --"),
+        ("A/G", "AA AG GA GG NN AN -- ZZ"),
         ("T/C", "T C Y N -"),
         ("A/G", "TT CC"),
         ("A/G", "GG NN"),
@@ -95,6 +98,15 @@ def test_a_fault_deep_in_the_file_names_its_line(save, stream, simulate, line, d
     lines[line - 1] = damage(lines[line - 1])
     with pytest.raises(pv.InputError, match=f"line {line}:"):
         stream(save("\n".join(lines) + "\n"))
+
+
+def test_a_streamed_record_without_gt_has_no_calls(save, stream, said):
+    lines = simulated_vcf(np.random.default_rng(0))
+    right = pv.read(save("\n".join(lines) + "\n")).genotypes.calls()
+    lines[202], right[200] = lines[202].replace("0.2\tGT", "0.2\tPG"), -1
+    collection = stream(save("\n".join(lines) + "\n"))
+    np.testing.assert_array_equal(collection.genotypes.calls().clip(-1), right.clip(-1))
+    assert said(collection, "records without GT").startswith("1,")
 
 
 def test_the_size_is_judged_from_the_first_block(save, stream, monkeypatch):

@@ -16,7 +16,9 @@ from popviz.readers.declaration import SHEET, Format
 from popviz.readers.layout.names import key
 from popviz.readers.markers import Call, Loci, Markers, check_ids, loci_of_cells
 from popviz.readers.records import BadRecord, Dialect
+from popviz.readers.sections import top_rows
 from popviz.readers.source import MAX_PLOIDY, Source
+from popviz.readers.table import Table
 
 _N_FIXED = 11
 _ONE_LETTER = IUPAC | {"0": "+-"} | dict.fromkeys("BDHV", "NN")
@@ -34,21 +36,32 @@ def is_header(cells: list[str]) -> bool:
     )
 
 
+def _fits(source: Source) -> bool:
+    """TASSEL puts a ##SAMPLE line above the header for each annotated sample."""
+    if source.head.startswith("##SAMPLE=") and records.streams(source):
+        return True
+    return is_header(re.sub(r"\A(##.*\n)+", "", source.head).split("\t", _N_FIXED))
+
+
+def _find_header(table: Table) -> int | None:
+    return next((row for row in top_rows(table) if is_header(table.row(row)[:_N_FIXED])), None)
+
+
 def read(source: Source) -> Markers:
     """Calls are two letters (more for polyploids) or one IUPAC letter."""
-    source.decide("missing codes", "N, and - unless the alleles column lists it as a deletion")
+    source.decide("missing codes", "N, Z, and - unless the alleles column lists it as a deletion")
     if records.streams(source):
         with source.open() as stream:
-            cells = [cell.strip() for cell in source.decode(stream.readline()).rstrip().split("\t")]
+            line, raw = next(records.header_lines(source, stream), (0, b""))
+            cells = [cell.strip() for cell in source.decode(raw).rstrip().split("\t")]
             if is_header(cells):
-                ids = _ids(source, cells, 1)
+                ids = _ids(source, cells, line)
                 of_cells, of_packed = partial(_of_cells, source), partial(_of_packed, len(ids))
                 dialect = Dialect(_N_FIXED, False, of_cells, of_packed)
-                return Markers(
-                    "snp", ids, records.read_records(source, stream, 2, len(ids), dialect)
-                )
+                loci = records.read_records(source, stream, line + 1, len(ids), dialect)
+                return Markers("snp", ids, loci)
     table = source.table
-    header = next((row for row in range(min(len(table), 30)) if is_header(table.row(row))), None)
+    header = _find_header(table)
     if header is None:
         raise source.error("no line starts rs#, alleles, chrom, pos, strand, as HapMap files do.")
     ids = _ids(source, table.row(header), table.line(header))
@@ -68,8 +81,7 @@ def read(source: Source) -> Markers:
 def _ids(source: Source, header: list[str], line: int) -> list[str]:
     if not (ids := header[_N_FIXED:]):
         raise source.error("no samples follow the 11 columns about each SNP. Add them.", line)
-    check_ids(source, ids, [line] * len(ids))
-    return ids
+    return check_ids(source, ids, [line] * len(ids))
 
 
 def _describe(loci: Loci, fields: list[Any]) -> Loci:
@@ -102,7 +114,8 @@ def _of_words(source: Source, declared: Any, words: list[str], codes: NDArray[An
     used[codes] = True
     calls: list[Call] = [(None,)] * (2 * len(words))
     for code in np.flatnonzero(used):
-        letters = re.sub("[/|:]", "", word := words[code].upper())
+        # TASSEL's Z stands for any rare allele, so two of them need not be alike.
+        letters = re.sub("[/|:]", "", word := words[code].upper()).replace("Z", "N")
         letters = _ONE_LETTER.get(letters, 2 * letters) if len(letters) == 1 else letters
         if re.fullmatch(rf"[ACGTNID+-]{{2,{MAX_PLOIDY}}}", letters) and word != "N/A":
             calls[code] = tuple(None if letter in "N-" else letter for letter in letters)
@@ -126,8 +139,6 @@ FORMAT = Format(
     read,
     "Bradbury et al. 2007",
     SHEET,
-    fits=lambda source: is_header(source.head[:400].split("\t")),
-    fits_table=lambda table: any(
-        is_header(list(row)) for row in table.words[table.codes[:30, :_N_FIXED]]
-    ),
+    fits=_fits,
+    fits_table=lambda table: _find_header(table) is not None,
 )

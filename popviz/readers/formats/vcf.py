@@ -14,9 +14,12 @@ from popviz.readers.cells import is_cut, is_date, why_not_a_call
 from popviz.readers.declaration import Format
 from popviz.readers.markers import MAX_ALLELES, NO_ALLELE, Loci, Markers, check_ids, slot_table
 from popviz.readers.records import (
+    BLOCK_BYTES,
     BadRecord,
     Dialect,
+    as_text,
     field,
+    header_lines,
     open_lines,
     positions,
     read_records,
@@ -27,6 +30,7 @@ from popviz.readers.table import CUT_SHORT
 
 _FIXED = ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT")
 _CALL = re.compile(r"[/|]?(\d{1,5}|\.)([/|](\d{1,5}|\.))*", re.ASCII)
+CLEAR_UNREAD = "bcftools +setGT in.vcf -o out.vcf -- -t q -n . -i 'FMT/DP=0'"
 _BGZF_START, _BGZF_END = b"\x1f\x8b\x08\x04", b"BC\x02\x00\x1b\x00\x03" + bytes(9)
 
 
@@ -35,15 +39,47 @@ def read(source: Source) -> Markers:
     check_whole(source)
     with open_lines(source) as stream:
         ids, line = _read_header(source, stream)
-        dialect = Dialect(len(_FIXED), True, partial(_of_cells, ids), partial(_of_packed, len(ids)))
+        bare: list[int] = []
+        of_cells = partial(_of_cells, ids, bare)
+        dialect = Dialect(len(_FIXED), True, of_cells, partial(_of_packed, len(ids)))
         loci = read_records(source, stream, line + 1, len(ids), dialect)
     if not streams(source) and not source.text.endswith("\n"):
         *others, last = source.text.rsplit("\n", 1)[-1].split("\t")[len(_FIXED) :]
         if is_cut(last, others):
             raise source.error(CUT_SHORT.format(last), source.text.count("\n") + 1)
+    report(source, loci, sum(bare), _count_unread(source))
+    return Markers("snp", ids, loci)
+
+
+def report(source: Source, loci: Loci, n_bare: int, unread: tuple[int, int]) -> None:
+    """Say what was made of the records without GT, and of what `_count_unread` found."""
+    if n_bare == loci.genotypes.n_loci:
+        raise source.error("no record has genotype calls (GT). Call genotypes first.")
     source.decide("missing codes", ". for any allele of a call")
     source.decide("records", "all kept, whatever their FILTER")
-    return Markers("snp", ids, loci)
+    if n_bare:
+        source.decide("records without GT", f"{n_bare:,}, whose calls count as missing")
+    n_calls, n_records = unread
+    if n_calls:
+        part = f" in the first {n_records:,} records" if n_records < loci.genotypes.n_loci else ""
+        source.decide(
+            "0/0 calls with no reads",
+            f"{n_calls:,}{part}, kept as written. Some releases of GATK write no-calls so; to "
+            f"make them missing, run: {CLEAR_UNREAD}",
+        )
+
+
+def _count_unread(source: Source) -> tuple[int, int]:
+    """The reference calls with DP=0 near the top of the file, and the records looked at."""
+    with open_lines(source) as stream:
+        _read_header(source, stream)
+        lines = (stream.read(BLOCK_BYTES) + source.rest_of_line(stream)).splitlines()
+    count = 0
+    for cells in (line.split(b"\t", len(_FIXED)) for line in lines if b":DP" in line):
+        if len(cells) > len(_FIXED) and b"DP" in (keys := cells[-2].split(b":"))[1:]:
+            call = rb"\t0(?:[/|]0)*(?::[^:\t]*){%d}:0(?![^:\t])" % (keys.index(b"DP", 1) - 1)
+            count += len(re.findall(call, b"\t" + cells[-1]))
+    return count, len(lines)
 
 
 def check_whole(source: Source) -> None:
@@ -67,19 +103,18 @@ def name_loci(names: Any, chromosomes: Any, places: Any) -> Any:
 
 
 def _read_header(source: Source, stream: IO[bytes]) -> tuple[list[str], int]:
-    for line, raw in enumerate(stream, 1):
+    for line, raw in header_lines(source, stream):
         if raw.lstrip(b'\xef\xbb\xbf" ')[:6].upper() != b"#CHROM":
             if raw.count(b"\t") < len(_FIXED) or raw.lstrip(b'" ')[:1] in b"#\t":
                 continue
             break
-        text = source.decode(raw) if streams(source) else raw.decode()
+        text = as_text(source, raw)
         cells = [cell.strip(' "') for cell in text.rstrip().split("\t")]
         if tuple(cell.upper() for cell in cells[:8]) != _FIXED[:8]:
             raise source.error(f"the header must start {', '.join(_FIXED)}, parted by tabs.", line)
         if not (ids := cells[len(_FIXED) :]):
             raise source.error("this VCF lists sites but no samples. Use one with genotypes.", line)
-        check_ids(source, ids, [line] * len(ids))
-        return ids, line
+        return check_ids(source, ids, [line] * len(ids)), line
     raise source.error("no #CHROM line names the samples. Check that the VCF is whole.")
 
 
@@ -99,16 +134,20 @@ def _of_packed(n_samples: int, fields: Any, packed: NDArray[np.uint8], _letters:
     return _describe(fields, Genotypes.from_packed(packed, n_samples), _alleles(fields))
 
 
-def _of_cells(ids: list[str], fields: Any, cells: Any) -> Loci:
+def _of_cells(ids: list[str], bare: list[int], fields: Any, cells: Any) -> Loci:
+    """Records without GT have no calls; their number is added to `bare`."""
     layouts = field(fields, 8)
-    if (row := pc.index(pc.match_substring_regex(layouts, "^GT(:|$)"), False).as_py()) >= 0:
+    if (row := pc.index(pc.match_substring_regex(layouts, ":GT(:|$)"), True).as_py()) >= 0:
         raise BadRecord(
             f"FORMAT is {layouts[row].as_py()!r}, but genotype calls (GT) must come first. "
-            "Call genotypes, or remove the records that have none.",
+            "Write the file again with the program that called them.",
             row,
         )
     if pc.any(pc.not_equal(layouts, "GT")).as_py():
         cells = pc.list_element(pc.split_pattern(cells, ":", max_splits=1), 0)
+    if not (called := np.asarray(pc.match_substring_regex(layouts, "^GT(:|$)"))).all():
+        bare.append(int((~called).sum()))
+        cells = pc.if_else(np.repeat(called, len(ids)), cells, pa.scalar(".", cells.type))
     encoded = cells.dictionary_encode()
     words = [word.strip(' "') for word in encoded.dictionary.to_pylist()]
     codes = encoded.indices.to_numpy().reshape(len(fields), len(ids))
