@@ -74,6 +74,7 @@ def measure(expect: str, collection: Collection, column: str, seed: int) -> dict
     right = {
         "none": verdict.k == 1,
         "families": verdict.kind == "families",
+        "clones": verdict.kind == "families",
         "artefact": bool(verdict.warnings),
     }
     ours, best = agreement(analysis, column) if expect == "groups" else (np.nan, np.nan)

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from popviz.collection import Collection
 from popviz.stats.distance.geometry import Geometry
 from popviz.verdict import effort, thresholds
-from popviz.verdict.axes import Axes, levels_by_drop, without_local_axes
+from popviz.verdict.axes import Axes, without_local_axes
 from popviz.verdict.few import distinct_few
 from popviz.verdict.kin import Kin, is_family
-from popviz.verdict.levels import Levels
+from popviz.verdict.levels import Levels, support_needed
 from popviz.verdict.loci import Positions
 from popviz.verdict.partitions import Codes, grouped
 from popviz.verdict.result import Kind
@@ -61,9 +62,9 @@ def weigh(collection: Collection, geometry: Geometry, seed: int) -> Evidence:
 
     # K groups need K - 1 axes that hold on other loci; past that, support stays 0.
     if tested := range(2, min(axes.n_holding + 1, len(axes.values)) + 1):
-        n, drops = len(kin.samples), levels_by_drop(axes.values)
-        curves = support(similarity.total, tested, seed, lambda one: Levels.of(one, n, drops).k)
-        levels = Levels.of(curves, n, drops)
+        read = partial(Levels.of, needed=support_needed(kin), values=axes.values)
+        curves = support(similarity.total, tested, seed, lambda one: read(one).k)
+        levels = read(curves)
         by_k = {**found.support, **dict(zip(tested, curves[0].tolist(), strict=True))}
         found = replace(found, support=by_k, relatives=True)
         if levels.k > 1:

@@ -32,6 +32,10 @@ class Kin:
     """The share of the distinct genotypes that they hold."""
 
     @property
+    def mostly_copies(self) -> bool:
+        return self.n_copies > len(self.samples)
+
+    @property
     def mostly_families(self) -> bool:
         """Families are then the pattern, and are in `samples` whole."""
         return 2 * self.family_share > 1

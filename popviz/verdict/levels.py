@@ -5,11 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from popviz.verdict import effort, thresholds
+from popviz.verdict.axes import levels_by_drop
+from popviz.verdict.kin import Kin
 from popviz.verdict.loci import Floats
 
 
-def support_needed(n_samples: int) -> float:
-    return thresholds.SUPPORT + thresholds.LUCK / (n_samples + thresholds.LUCK)
+def support_needed(kin: Kin) -> float:
+    """Kinship counts double where most samples were copies: selfed lineages are related too."""
+    n = len(kin.samples)
+    return (1 + kin.mostly_copies) * thresholds.SUPPORT + thresholds.LUCK / (n + thresholds.LUCK)
 
 
 @dataclass(frozen=True)
@@ -21,17 +25,22 @@ class Levels:
     ks: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, curves: Floats, n_samples: int, drops: list[int]) -> "Levels":
-        """`curves` are those of `support`, from K = 2; the eigenvalues fall after the `drops`."""
+    def of(cls, curves: Floats, needed: float, values: Floats) -> "Levels":
+        """`curves` are those of `support`, from K = 2; `values` are the eigenvalues."""
         weakest, median = curves
-        ks, needed = 2 + np.arange(len(weakest)), support_needed(n_samples)
+        ks = 2 + np.arange(len(weakest))
         if median.max() < needed:
             return cls()
         supported = ks[weakest >= min(needed, weakest.max())].tolist()
         nearly = np.sqrt(weakest.max()) - thresholds.NEARLY
         good = [k for k in supported if np.sqrt(weakest[k - 2]) >= nearly]
         finest = supported[-1]
-        if finest in good and weakest[ks > finest].sum() < needed:
+        drops, top, below = levels_by_drop(values), weakest[finest - 2], weakest[ks > finest]
+        # Several finer K that each only just fail are structure that fades, not one that ends.
+        ends = below[: effort.MOST_LEVELS].sum() < needed
+        # Where all its axes are alike, a coarser K only joins equal groups, and fits by luck.
+        alike = 1 + values[0] < thresholds.DROP * (1 + values[finest - 2])
+        if ends and (finest in good or (alike and 2 * top > weakest.max())):
             k = finest
         else:
             k, finest = good[0], int(ks[median >= needed][-1])
