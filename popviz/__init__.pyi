@@ -10,6 +10,7 @@ from .analysis.core import core_set as core_set
 from .analysis.kinship import kinship as kinship
 from .analysis.quality import quality as quality
 from .collection import Collection as Collection
+from .collection.merge import merge as merge
 from .errors import InputError as InputError
 from .readers.reader import read as read
 from .stats.ancestry import AncestryFit as AncestryFit
@@ -20,6 +21,7 @@ from .stats.cluster.compare import compare as compare
 from .stats.cluster.indices import add_index as add_index
 from .stats.cluster.indices import indices as indices
 from .stats.cluster.kmeans import kmeans as kmeans
+from .stats.cluster.nj import nj_tree as nj_tree
 from .stats.cluster.tree import Tree as Tree
 from .stats.cluster.tree import tree as tree
 from .stats.distance import Distances as Distances

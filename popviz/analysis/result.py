@@ -233,6 +233,12 @@ class Analysis:
             | {**self.described},
         )
 
+    def assign(self, new: Collection, **options: Any) -> pd.DataFrame:
+        """Place new accessions in these groups; see `popviz.analysis.assign.assign`."""
+        from popviz.analysis.assign import assign
+
+        return assign(self, new, **options)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write everything, genotypes and passport included, to one file for `popviz.load`."""
         from popviz.writers.archive import save

@@ -49,7 +49,9 @@ def score(simulated: Collection | Analysis, **options: Any) -> pd.DataFrame:
             shared |= {"cpcc": tree.cpcc, "ac": tree.agglomerative_coefficient}
         curves = analysis.scores[analysis.scores["method"] == method].set_index("k")
         for index in INDICES:
-            curve = (-curves[index] if index == "connectivity" else curves[index]).dropna()
+            curve = (
+                -curves[index] if INDICES[index].about.lowest_is_best else curves[index]
+            ).dropna()
             k = curve.idxmax() if len(curve) else None
             rows.append({"method": method, "criterion": index, "k": k, **shared})
     verdict = analysis.verdict

@@ -15,7 +15,7 @@ import pandas as pd
 import popviz
 from popviz.analysis.result import Analysis
 from popviz.errors import InputError
-from popviz.runtime.atomic import atomic_path
+from popviz.runtime.atomic import atomic_path, fingerprints, protect_fingerprints
 from popviz.runtime.memory import require_memory
 from popviz.runtime.progress import waiting
 from popviz.writers.schema import RECORDS, VERSION, migrate
@@ -29,7 +29,9 @@ def save(analysis: Analysis, path: str | os.PathLike[str]) -> None:
     with waiting("Saving"), atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         content = _Writer(archive).encode(analysis, "analysis")
         head = {"format": FORMAT, "version": VERSION, "written_by": popviz.__version__}
-        text = json.dumps(head | {"analysis": content}, allow_nan=False)
+        text = json.dumps(
+            head | {"read_from": fingerprints(), "analysis": content}, allow_nan=False
+        )
         archive.writestr(MANIFEST, text, zipfile.ZIP_DEFLATED)
 
 
@@ -49,6 +51,7 @@ def load(path: str | os.PathLike[str]) -> Analysis:
                     f"popviz {popviz.__version__} reads. Upgrade popviz."
                 )
             migrate(manifest)
+            protect_fingerprints(manifest.get("read_from", ()))
             analysis = _decode(manifest["analysis"], archive)
             if not isinstance(analysis, Analysis):
                 raise TypeError("it holds no analysis")

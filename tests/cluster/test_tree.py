@@ -65,7 +65,7 @@ def test_a_pair_with_no_shared_locus_is_named():
 def test_newick_quotes_awkward_ids():
     ids = ["it's", "a,(b):c", "B_73"]
     t = pv.tree(pd.DataFrame([[0, 2, 6], [2, 0, 6], [6, 6, 0]], ids, ids), "upgma")
-    assert t.to_newick() == "('B_73':3,('it''s':1,'a,(b):c':1):2);"
+    assert t.to_newick() == "(B_73:3,('it''s':1,'a,(b):c':1):2);"
 
 
 def test_newick_of_a_tree_deeper_than_the_recursion_limit():

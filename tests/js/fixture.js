@@ -26,8 +26,12 @@ export function content(token = "token") {
       whole: 250,
       passport: [{name: "country", values: ["Peru", ""], codes: Uint8Array.of(0, 0, 1, 0)}],
       methods: [
-        {key: "ward", partitions: cuts.map((labels) => partition("ward", labels))},
-        {key: "admixture", partitions: [partition("admixture", cuts[0]), partition("admixture", cuts[1], shares)]},
+        {key: "ward", nearest: [1, 1, 2, 3, 4], partitions: cuts.map((labels) => partition("ward", labels))},
+        {
+          key: "admixture",
+          nearest: [1, 1, 2, 2, 2],
+          partitions: [partition("admixture", cuts[0]), partition("admixture", cuts[1], shares)],
+        },
       ],
     },
   }

@@ -15,8 +15,7 @@ export default function ({store, el, data, figures, on}) {
 
   // The other method at this K, or at the nearest that it has.
   function theirs() {
-    const off = (k) => Math.abs(k - store.state.k)
-    return store.partition(menu.value, store.ks(menu.value).reduce((a, b) => (off(b) < off(a) ? b : a)))
+    return store.partition(menu.value, store.nearest(menu.value, store.state.k))
   }
 
   const asOther = Object.assign(Object.create(store), {partition: theirs, select: store.select.bind(store)})

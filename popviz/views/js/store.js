@@ -42,6 +42,12 @@ export class Store {
     return this.method(method).partitions.map((partition) => partition.k)
   }
 
+  // The K that a method has in place of `k`, as Python chose it.
+  nearest(method, k) {
+    const {nearest} = this.method(method)
+    return nearest[Math.max(0, Math.min(Math.round(k), nearest.length - 1))]
+  }
+
   partition(method = this.state.method, k = this.state.k) {
     return this.method(method).partitions.find((partition) => partition.k === k)
   }
@@ -93,8 +99,7 @@ export class Store {
   set(settings) {
     if ("method" in settings || "k" in settings) {
       const {method, k} = {...this.state, ...settings}
-      const nearer = (best, other) => (Math.abs(other - k) <= Math.abs(best - k) ? other : best)
-      settings = {...settings, k: this.ks(method).reduce(nearer)}
+      settings = {...settings, k: this.nearest(method, k)}
     }
     const changed = this.apply(settings)
     if (Object.keys(changed).length) this.link.tell(changed)

@@ -66,6 +66,8 @@ interface Method {
   key: string
   name: string
   tree: string | null
+  /** For each K from 0, the one that this method shows instead. */
+  nearest: number[]
   partitions: Partition[]
 }
 
