@@ -30,7 +30,7 @@ def test_places_prefer_coordinates_and_leave_out_the_impossible():
         }
     )
     found = places(passport)
-    np.testing.assert_array_equal(found.latitude, [-12, 1, np.nan, np.nan, 47])
+    np.testing.assert_allclose(found.latitude, [-12, 0.6, np.nan, np.nan, 47.2])
     assert found.exact.tolist() == [True, False, False, False, False]
 
 

@@ -1,6 +1,5 @@
 """Countries, however they are written, as ISO codes, names and regions."""
 
-import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,6 +10,8 @@ from typing import Any
 from unicodedata import combining, normalize
 
 import pandas as pd
+
+from popviz.readers.passport.regions import REGIONS
 
 _LANGUAGES = ("en", "es", "fr", "pt", "de", "it", "nl")
 _SMALL_WORDS = {"the", "of", "and", "former", "formerly", "ex"}
@@ -24,12 +25,20 @@ _DISSOLVED = {
     "SUN": ("Soviet Union", "Eastern Europe"),
     "YUG": ("Yugoslavia", "Southern Europe"),
 }
+# Where ISO's name, cut at its comma, would be unusual or another country's.
+_SHORT_NAMES = {
+    "COD": "DR Congo",
+    "RUS": "Russia",
+    "VGB": "British Virgin Islands",
+    "VIR": "United States Virgin Islands",
+}
 # Usual in passports, but in no standard.
 _ALSO_CALLED = {
     "ARE": "UAE",
     "BLR": "Byelorussia|Belorussia",
     "CIV": "Ivory Coast",
     "COD": "DRC|Democratic Republic of Congo",
+    "COG": "Congo Republic",
     "CPV": "Cape Verde",
     "DEU": "West Germany|East Germany",
     "GBR": "UK|Great Britain|Britain|England|Scotland|Wales|Northern Ireland",
@@ -41,6 +50,7 @@ _ALSO_CALLED = {
     "ROU": "ROM|Rumania|Roumania",
     "SWZ": "Swaziland",
     "TUR": "Turkey|Republic of Turkey",
+    "VNM": "Socialist Republic of Vietnam",
     "ZAF": "RSA",
     "ZWE": "Rhodesia",
 }
@@ -134,15 +144,14 @@ def _states(country: str) -> set[str]:
 
 
 @cache
-def _records() -> list[dict[str, str]]:
-    with packaged("country_converter", "country_data.tsv").open(encoding="utf-8") as file:
-        return [row for row in csv.DictReader(file, delimiter="\t") if not row["obsolete"]]
-
-
-@cache
 def _known() -> dict[str, tuple[str, str]]:
-    known = {row["ISO3"]: (row["name_short"], row["UNregion"]) for row in _records()}
-    return known | _DISSOLVED | {"NRU": ("Nauru", "Micronesia")}  # The table has it in Polynesia.
+    """The short name and the region, by code."""
+    regions = {code: region for region, codes in REGIONS.items() for code in codes.split()}
+    known = {}
+    for one in iso_countries():
+        name = re.split(r",| \((?!Keeling)", getattr(one, "common_name", one.name))[0]
+        known[one.alpha_3] = _SHORT_NAMES.get(one.alpha_3, name), regions[one.alpha_2]
+    return known | _DISSOLVED | {"XKX": ("Kosovo", "Southern Europe")}
 
 
 @cache
@@ -163,7 +172,6 @@ def _spellings(foreign: bool) -> dict[str, str]:
         if code := old.alpha_3 if old.alpha_3 in _DISSOLVED else three.get(successor):
             withdrawn += [(old.alpha_3, code), (old.name.partition(",")[0], code)]
     current = [(name, code) for code, (full, _) in _known().items() for name in (code, full)]
-    current += [(row["name_official"], row["ISO3"]) for row in _records()]
     current += [(name, code) for code, also in _ALSO_CALLED.items() for name in also.split("|")]
     for one in iso_countries():
         fields = ("alpha_2", "name", "official_name")
