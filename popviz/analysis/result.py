@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from html import escape
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -71,6 +73,8 @@ class Analysis:
     """Titles and citations, kept for whoever opens it without the declarations; see `about`."""
     own_methods: Mapping[str, Method] = field(default_factory=dict)
     """The caller's functions and clusterers, for `within`. A file holds no code."""
+    choices: str = "{}"
+    """As JSON, the choices of the explorer that saved it, which `explore` takes up again."""
 
     @property
     def methods(self) -> tuple[str, ...]:
@@ -125,7 +129,7 @@ class Analysis:
         return pd.Series(self._grouping(method, k).labels, self.collection.ids, name="group")
 
     def names(self, method: str, k: int) -> dict[int, str]:
-        """By group number, the names that groups of your own came with."""
+        """By group number, the names that groups came with or were saved with."""
         return {
             label: name for label, name in enumerate(self._grouping(method, k).names, 1) if name
         }
@@ -211,6 +215,23 @@ class Analysis:
             raise InputError(f"There is already a method {name!r}. Give these runs another name=.")
         runs = runs.matched_to(self.collection.ids)
         return self._with(name, ancestry_groups(runs), {**self.ancestry, name: runs}, runs.notes)
+
+    def with_choices(
+        self, choices: Mapping[str, Any], names: Mapping[tuple[str, int], Iterable[str]]
+    ) -> Analysis:
+        """A copy with an explorer's choices, and by method and K the `names` given in it."""
+
+        def named(grouping: Grouping, given: Iterable[str]) -> Grouping:
+            both = tuple(
+                new or old for new, old in zip_longest(given, grouping.names, fillvalue="")
+            )
+            return replace(grouping, names=both) if any(both) else grouping
+
+        groupings = {
+            method: {k: named(one, names.get((method, k), ())) for k, one in by_k.items()}
+            for method, by_k in self.groupings.items()
+        }
+        return replace(self, groupings=groupings, choices=json.dumps(choices))
 
     def _with(
         self,

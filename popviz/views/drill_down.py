@@ -17,7 +17,7 @@ from popviz.stats.ancestry.results import AncestryRuns
 from popviz.views.standins import Explorable, RunsAlone, Unanalysed
 
 Source = Analysis | Collection | AncestryRuns | Unanalysed
-_NO_GENOTYPES = "This needs genotypes. Analyse them, then add any runs with analysis.with_ancestry."
+_NO_GENOTYPES = "This needs genotypes, and there are only ancestry runs here."
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Step:
     """Where an analysis of a selection came from, and how the views stood there."""
 
     level: Level
-    settings: dict[str, Any]
+    choices: dict[str, Any]
     name: str
     """What was selected, such as "Group 2 (Ward, K = 3)"."""
 
@@ -44,6 +44,20 @@ class Level:
         self.heard: dict[str, int] = {}
         """The number of the last edit received from each browser."""
         self.ks = {method: sorted({1, *by_k}) for method, by_k in analysis.groupings.items()}
+        self.cuts = [(method, k) for method, ks in self.ks.items() for k in ks]
+
+    @property
+    def top(self) -> Level:
+        """The level of the whole collection."""
+        return self.above.level.top if self.above else self
+
+    @property
+    def trail(self) -> str:
+        """The way here from the whole collection."""
+        step = self.above
+        return (
+            f"{step.level.trail} \N{RIGHTWARDS ARROW} {step.name}" if step else "Whole collection"
+        )
 
     @property
     def divisible(self) -> bool:
@@ -72,8 +86,7 @@ class Level:
         """By `keys`, the names that groups came with."""
         return {
             self.keys(method, k)[label - 1]: name
-            for method, ks in self.ks.items()
-            for k in ks
+            for method, k in self.cuts
             for label, name in self.analysis.names(method, k).items()
         }
 

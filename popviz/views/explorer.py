@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from popviz.views.bars import Bars, MakeUp
+from popviz.views.choices import Choices, names_by_key
 from popviz.views.comparison import Comparison
 from popviz.views.controls import Controls, GroupLegend, PassportLegend
 from popviz.views.curves import KCurves
@@ -43,6 +44,7 @@ def explore(
     method: str | None = None,
     k: int | None = None,
     passport: pd.DataFrame | None = None,
+    choices: Choices | None = None,
 ) -> Explorer:
     """Open linked views of an analysis. Leave the result as a cell's last line to see it.
 
@@ -57,8 +59,13 @@ def explore(
         Where to start; by default at the verdict.
     passport
         Only for ancestry runs: a table indexed by sample id.
+    choices
+        An explorer's `choices`, to take up as far as they fit this analysis. Names follow their
+        groups' members. By default, those that were saved with the analysis.
     """
-    return Explorer(source, color_by=color_by, method=method, k=k, passport=passport)
+    return Explorer(
+        source, color_by=color_by, method=method, k=k, passport=passport, choices=choices
+    )
 
 
 def _shared(name: str, doc: str, *, settable: bool = True) -> Any:
@@ -84,6 +91,7 @@ class Explorer(View):
     order = _shared("order", "How the bars are sorted: 'passport', 'group' or 'tree'.")
     mixed = _shared("mixed", "A sample with no ancestry share this large counts as mixed.")
     names = _shared("names", "The names of the current groups, such as {1: 'Pacific'}.")
+    choices = _shared("choices", "All that has been chosen, at every level, as a plain dict.")
     groups = _shared("groups", "Each sample's group number, or name once named.", settable=False)
     analysis = _shared("analysis", "The analysis on show.", settable=False)
 
@@ -119,7 +127,9 @@ class Explorer(View):
         return PanelControls(self.state)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        meant = get_close_matches(name.lower(), [*SETTINGS[:-1], "names"], 1, cutoff=0.75)
+        meant = get_close_matches(
+            name.lower(), [*SETTINGS[:-2], "names", "choices"], 1, cutoff=0.75
+        )
         if meant and not hasattr(type(self), name):
             raise AttributeError(f"An explorer has no {name!r}. Did you mean {meant[0]!r}?")
         super().__setattr__(name, value)
@@ -129,6 +139,20 @@ class Explorer(View):
         from popviz.writers.groups import write_groups
 
         write_groups(self.analysis, path, method=self.method, k=self.k, names=self.names)
+        return Path(path)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write an interactive .html report, or the whole analysis with its `choices` as .popviz.
+
+        The report opens as the screen is now and needs no Python and no network. It holds the ids
+        and the whole passport but no genotypes.
+        """
+        if Path(path).suffix.lower() != ".popviz":
+            return super().save(path)
+        top, choices = self.state.level.top, self.choices
+        named, _ = names_by_key(top, choices)
+        names = {cut: [named.get(key, "") for key in top.keys(*cut)] for cut in top.cuts}
+        top.analysed.with_choices(choices, names).save(path)
         return Path(path)
 
     def alone(self, *, controls: bool = False) -> View:

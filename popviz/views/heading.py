@@ -12,16 +12,10 @@ class Heading(View):
 
     def draw(self) -> Drawing:
         level = self.state.level
-        steps: list[str] = []
-        step = level.above
-        while step:
-            steps.insert(0, step.name)
-            step = step.level.above
-        trail = escape(" \N{RIGHTWARDS ARROW} ".join(["Whole collection", *steps]))
         return Drawing(
             html=f"""
             <div class="bar heading">
-              <button class="live" data-up {"" if steps else "hidden"}>&larr; Back</button>
+              <button class="live" data-up {"" if level.above else "hidden"}>&larr; Back</button>
               <h2>{escape(level.title)}</h2>
               <span role="status"></span>
               <button class="live main" data-down
@@ -29,7 +23,7 @@ class Heading(View):
               >Analyse these</button>
               <button data-clear>Clear</button>
             </div>
-            <p class="trail" {"" if steps else "hidden"}>{trail}</p>
+            <p class="trail" {"" if level.above else "hidden"}>{escape(level.trail)}</p>
             <p role="alert" hidden></p>""",
             data={"divisible": level.divisible},
         )

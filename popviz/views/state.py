@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from copy import deepcopy
 from numbers import Real
 from typing import Any
 
@@ -15,11 +18,12 @@ from popviz.errors import InputError, check_choice
 from popviz.stats.cluster.counts import nearest_k
 from popviz.stats.methods import by_preference
 from popviz.style.scales import default_column
+from popviz.views.choices import SAME_GROUP, Choices, names_by_key, names_by_members, overlap
 from popviz.views.drill_down import Level, Source, Step, as_explorable
 from popviz.views.standins import Explorable
 
 ORDERS = ("passport", "group", "tree")
-SETTINGS = ("method", "k", "color_by", "selected", "order", "mixed", "named")
+SETTINGS = ("method", "k", "color_by", "selected", "order", "mixed", "views", "named")
 """The parameters kept equal in Python and in the browser."""
 
 
@@ -36,24 +40,50 @@ class State(param.Parameterized):
     selected = param.List(doc="The ids of the highlighted samples.")
     order = param.String(default="passport", doc="Bars by 'passport', 'group' or 'tree'.")
     mixed = param.Number(default=0.5, doc="A sample with no ancestry share this large is mixed.")
+    views = param.Dict(default={}, doc="The tab, and each view's menus, search and sort.")
     named = param.Dict(default={}, doc="Group names by `Level.keys`; see `names`.")
 
     def __init__(self, source: Source, **settings: Any) -> None:
         super().__init__()
         self.show(source, **settings)
 
-    def show(self, source: Source, passport: pd.DataFrame | None = None, **settings: Any) -> None:
+    def show(
+        self,
+        source: Source,
+        passport: pd.DataFrame | None = None,
+        choices: Choices | None = None,
+        **settings: Any,
+    ) -> None:
         """Turn every view to another analysis; a Collection is analysed first.
 
         Ancestry runs can be shown with no genotypes, and then take a `passport` indexed by id.
+        `choices` are by default those saved with the analysis; `settings` go before them.
         """
         given = {name: value for name, value in settings.items() if value is not None}
         if isinstance(source, Collection) and "color_by" in given:
             check_choice("color_by", given["color_by"], source.passport.columns)
         level = Level(as_explorable(source, passport))
+        if choices is None:
+            choices = json.loads(level.analysed.choices) if level.divisible else {}
         with param.parameterized.batch_call_watchers(self):
-            self._enter(level, _opening(level, given.get("method")))
+            self._enter(level, _plain(choices), given.get("method"))
             self.update(given)
+            if not given.keys() & {"method", "k"}:
+                self._reopen()
+
+    @property
+    def choices(self) -> Choices:
+        """All that has been chosen, at every level, as plain data; see `choices.py`."""
+        choices, step = self._here(), self.level.above
+        while step:
+            choices, step = _holding(step, choices, is_open=True), step.level.above
+        return deepcopy(choices)
+
+    @choices.setter
+    def choices(self, choices: Choices) -> None:
+        with param.parameterized.batch_call_watchers(self):
+            self._enter(Level(self.level.top.analysis), _plain(choices))
+            self._reopen()
 
     def drill_down(self, ids: Iterable[object] | None = None) -> None:
         """Analyse some samples again on their own, by default the selected ones, and show that."""
@@ -64,21 +94,55 @@ class State(param.Parameterized):
         label = self.labels[chosen].iloc[0]
         if (chosen == (self.labels == label)).all():
             name = f"{self.legend[label]} ({self.level.title_of(self.method)}, K = {self.k})"
-        step = Step(self.level, {setting: getattr(self, setting) for setting in SETTINGS}, name)
-        level = Level(self.level.analysed.within(self.level.ids[chosen]), step)
-        self._enter(level, _opening(level, None) | {"color_by": self.color_by})
+        self._descend(self.level.ids[chosen], name)
 
     def back(self) -> None:
         """Go back to the analysis that `drill_down` left, as it was."""
         step = self.level.above
         if step is None:
             raise InputError("This is already the whole collection.")
-        self._enter(Level(step.level.analysis, step.level.above), step.settings)
+        choices = _holding(step, self._here(), is_open=False)
+        self._enter(Level(step.level.analysis, step.level.above), choices)
 
-    def _enter(self, level: Level, settings: Mapping[str, Any]) -> None:
+    def _here(self) -> Choices:
+        return {name: getattr(self, name) for name in SETTINGS[:-1]} | {
+            "samples": self.level.ids.tolist(),
+            "names": [*self._unplaced, *names_by_members(self.level, self.named)],
+            "within": self._within,
+        }
+
+    def _descend(self, ids: pd.Index, name: str) -> None:
+        inner = self.level.analysed.within(ids)
+        fits = [overlap(part["samples"], inner.collection.ids) for part in self._within]
+        choices = {"color_by": self.color_by}
+        if max(fits, default=0) > SAME_GROUP:
+            choices = self._within[fits.index(max(fits))]
+        self._enter(Level(inner, Step(self.level, self._here(), name)), choices)
+
+    def _reopen(self) -> None:
+        """Go down again to the part that was open, if enough of it is left to analyse."""
+        part = next((part for part in self._within if part.get("open")), None)
+        self._within = [other | {"open": False} for other in self._within]
+        if part:
+            with suppress(InputError):
+                self._descend(self.level.ids[self.level.ids.isin(part["samples"])], part["title"])
+                self._reopen()
+
+    def _enter(self, level: Level, choices: Choices, method: str | None = None) -> None:
+        """Show a level with as much of the choices as fits it. Names that do not fit are kept."""
+        opening = _opening(level, method)
+        named, self._unplaced = names_by_key(level, choices)
+        self._within: list[Choices] = choices.get("within", [])
+        selected = pd.Index(choices.get("selected", []), dtype="str")
+        wanted = choices | {"selected": selected[selected.isin(level.ids)]}
         with param.parameterized.batch_call_watchers(self):
             self.level = level
-            self.update(settings)
+            self.update(opening | {"named": level.given_names() | named})
+            if not level.ids.isin(choices.get("samples", level.ids)).any():
+                return
+            for name in SETTINGS[:-1]:
+                with suppress(KeyError, InputError):
+                    setattr(self, name, wanted[name])
 
     def update(self, settings: Mapping[str, Any]) -> None:
         """Change several settings at once, so that views follow in one step."""
@@ -113,6 +177,8 @@ class State(param.Parameterized):
                 if not (isinstance(value, Real) and 0 <= float(value) <= 1):
                     raise InputError(f"mixed={value!r} must be a share from 0 to 1.")
                 return float(value)
+            case "views" if not isinstance(value, dict):
+                raise InputError(f"views={value!r} must be a dict.")
             case "selected":
                 return self._known_ids(value)
         return value
@@ -180,5 +246,23 @@ def _opening(level: Level, method: str | None) -> dict[str, Any]:
         "k": nearest_k(level.ks[method], verdict.k if verdict else 2),
         "color_by": default_column(level.passport),
         "selected": [],
-        "named": level.given_names(),
+        "order": "passport",
+        "mixed": 0.5,
+        "views": {},
     }
+
+
+def _holding(step: Step, inner: Choices, *, is_open: bool) -> Choices:
+    """The choices of the level above, with those made in one of its parts."""
+    others = [
+        part | {"open": False}
+        for part in step.choices["within"]
+        if overlap(part["samples"], inner["samples"]) < 1
+    ]
+    return step.choices | {"within": [*others, inner | {"title": step.name, "open": is_open}]}
+
+
+def _plain(choices: object) -> Choices:
+    if not isinstance(choices, dict):
+        raise InputError(f"Expected an explorer's choices, a dict, not {type(choices).__name__}.")
+    return deepcopy(choices)

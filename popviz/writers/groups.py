@@ -33,7 +33,8 @@ def group_table(
     method, k
         By default the verdict's. Either may be "all".
     names
-        Names for the groups of one method and K, such as `{1: "Pacific"}`.
+        Names for the groups of one method and K, such as `{1: "Pacific"}`; by default
+        `analysis.names`.
 
     Examples
     --------
@@ -50,8 +51,9 @@ def group_table(
         prefix = f"{one_method}_K{one_k}"
         labels = analysis.labels(one_method, one_k)
         columns[prefix if several else "group"] = labels.astype("Int64")
-        if names:
-            columns["group_name"] = _named(labels, one_k, names)
+        called = analysis.names(one_method, one_k) if names is None else names
+        if called and not several:
+            columns["group_name"] = _named(labels, one_k, called)
         if one_method in analysis.ancestry:
             for group, shares in analysis.memberships(one_method, one_k).items():
                 title = f"{prefix}_Q{group}" if several else f"Q{group}"
