@@ -125,7 +125,7 @@ def _heterozygotes(calls: NDArray[Any]) -> Doubts:
 
 def _lost_class(calls: NDArray[Any]) -> Doubts:
     """A backcross lacks one homozygote too, but its gaps do not follow the allele frequencies."""
-    gaps = (calls < 0).all(axis=2)
+    gaps = calls.max(axis=2) < 0
     if calls.shape[2] != 2 or calls.max() > 1 or not _MANY_GAPS <= gaps.mean() < 1:
         return
     typed = ~gaps.all(axis=1)

@@ -25,7 +25,7 @@ def find_start(table: Table) -> int | None:
         if across == [str(len(down))] and len(down) - 1 <= table.width - 1 <= len(down):
             return row + 1
         for names in (across, across[1:]):
-            if len(down) > 1 and len(names) == len(down) and _plain(names) == _plain(down):
+            if 1 < len(names) == len(down) < 2 * len(set(down)) and _plain(names) == _plain(down):
                 return row + 1
     return None
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from popviz.errors import name_some
 from popviz.readers.alleles import refuse_cells
+from popviz.readers.cells import number
 from popviz.readers.declaration import SHEET, Format
 from popviz.readers.markers import Call, Markers, check_ids, kind_of, loci_of_cells
 from popviz.readers.outcome import checked
@@ -33,7 +34,7 @@ def fits(source: Source) -> bool:
 
 def read(source: Source) -> Markers:
     """Alleles have two or three digits, locus by locus; a locus of 2 or 3 digits is haploid."""
-    in_cells = source.path is None or source.is_workbook or _is_spreadsheet(source.text)
+    in_cells = source.path is None or source.is_workbook or _is_spreadsheet(source)
     lines = _lines_of_cells(source.table) if in_cells else source.text.split("\n")
     marks = {n: found for n, line in enumerate(lines) if n and (found := _POP.fullmatch(line))}
     if not marks:
@@ -60,10 +61,10 @@ def read(source: Source) -> Markers:
     return checked(source, Markers(kind_of(loci), ids, loci, labels))
 
 
-def _is_spreadsheet(text: str) -> bool:
+def _is_spreadsheet(source: Source) -> bool:
     """A spreadsheet fills the line of "Pop" with empty cells, and here gave each call its own."""
-    found = re.search(r'\n"?pop"?([,;\t])\1*\n(.*)', text, re.IGNORECASE)
-    return bool(found and re.search(rf'{found[1]}"?\d+"?$', found[2].rstrip(found[1])))
+    padded = re.search(r'\n"?pop[" ]*+[,;\t][ ",;\t]*+\n', source.text, re.IGNORECASE)
+    return bool(padded) and fits_table(source.table)
 
 
 def fits_table(table: Table) -> bool:
@@ -71,7 +72,7 @@ def fits_table(table: Table) -> bool:
     is_pop = table.where(lambda word: word.lower() == "pop")[table.codes[:-1, 0]]
     for row in np.flatnonzero(is_pop & ~table.codes[:-1, 1:].any(axis=1))[:1]:
         calls = [word for word in table.row(row + 1)[1:] if word.strip(",")]
-        return bool(row > 1 and calls and all(map(str.isdecimal, calls)))
+        return bool(row > 1 and 2 * sum(number(word) is not None for word in calls) > len(calls))
     return False
 
 
@@ -89,19 +90,23 @@ def _lines_of_cells(table: Table) -> list[str]:
 
 def _with_zeros(data: Table) -> Table:
     """Put back the leading zeros that a spreadsheet drops. One allele alone stays haploid."""
-    lengths = np.array([len(word) for word in data.words])
-    widest, digits = lengths[data.codes].max(axis=0), data.source.options.allele_digits
-    if digits is None and widest.max() == 3:
+    words = [word.removesuffix(".0") for word in data.words]
+    if any(word.startswith("0") and word.strip("0") for word in words):
+        return data
+    lengths = np.array([len(word.lstrip("0")) for word in words])
+    widest, given = lengths[data.codes].max(axis=0), data.source.options.allele_digits
+    if given is None and widest.max() == 3:
         raise data.source.error(
             "calls of three digits could be one allele, or two that have lost a leading zero. "
             "Pass allele_digits=3 or allele_digits=2."
         )
-    made = [word for word in data.words if word.strip("0")]
-    padded = all(len(word) == 4 and word[1] == "0" for word in made)  # 1002 was 001002.
-    digits = digits or (3 if widest.max() > 4 or padded else 2)
-    words = [word.zfill(n * digits) for n in (1, 2) for word in data.words]
-    codes = (data.codes + len(data.words) * (widest > digits)).astype(np.int32)
-    return replace(data, codes=codes, words=np.array(words, object))
+    padded = np.array([bool(re.fullmatch(r"0*|\d0\d\d", word)) for word in words])  # 001002
+    are_long = (widest > 4) | ((widest == 4) & padded[data.codes].all(axis=0))
+    digits = given or np.where(are_long | ((widest == 3) & are_long.any()), 3, 2)
+    widths = np.where(widest > digits, 2 * digits, digits)
+    widths, which = np.unique(widths, return_inverse=True)
+    every = np.array([word.zfill(width) for width in widths for word in words], object)
+    return replace(data, codes=(data.codes + len(words) * which).astype(np.int32), words=every)
 
 
 def _samples(
@@ -112,21 +117,21 @@ def _samples(
     groups: list[int] = []
     texts: dict[int, str] = {}
     for group, (start, stop) in enumerate(pairwise([*starts, len(lines)])):
-        for number, line in enumerate(lines[start + 1 : stop], start + 2):
+        for place, line in enumerate(lines[start + 1 : stop], start + 2):
             name, comma, calls = line.rstrip(",; \t").rpartition(",")
             calls = calls.replace('"', "").replace(";", " ").strip()
             if comma:
                 names.append(name.strip(' \t";'))
                 groups.append(group)
-                texts[number] = calls
+                texts[place] = calls
             elif calls and groups[-1:] == [group] and calls.split()[0].isdecimal():
                 texts[next(reversed(texts))] += " " + calls
             elif calls:
-                raise source.error("a comma and calls must follow the name. Add them.", number)
+                raise source.error("a comma and calls must follow the name. Add them.", place)
     if not texts:
         raise source.error("no samples follow Pop. Check that the file is whole.")
-    for number in (number for number, text in texts.items() if not text):
-        raise source.error("this sample has no calls. Write 0000 for a missing call.", number)
+    for place in (place for place, text in texts.items() if not text):
+        raise source.error("this sample has no calls. Write 0000 for a missing call.", place)
     return names, groups, table_of_lines(source, list(texts.values()), list(texts))
 
 
@@ -185,7 +190,7 @@ def _population_names(
     titles = [mark or name for mark, name in zip(marked, shared, strict=True)]
     if all(titles) and len(set(titles)) == len(titles):
         return titles
-    return [str(number + 1) for number in range(len(marked))]
+    return [str(place + 1) for place in range(len(marked))]
 
 
 def _ids(source: Source, names: list[str], data: Table) -> list[str]:

@@ -83,7 +83,7 @@ def _guesses(groups: list[Group], rows: int) -> Guesses:
     usual, widest = int(np.median(sizes)), max(sizes)
     keyword, size = ("rows_per_sample", rows) if rows > 1 else ("columns_per_locus", widest)
     guesses: Guesses = {}
-    if size > 1 and not any(group.how in ("blank", "same") for group in groups):
+    if size > 1 and not any(group.how in ("blank", "same", "marked") for group in groups):
         guesses["ploidy"] = guesses["pairing"] = {
             f"{keyword}=1": "each cell is a call",
             f"{keyword}={size}": "that is right",
@@ -228,7 +228,7 @@ def _are_ladders(columns: Columns) -> bool:
         values = {number(word) or 0 for word in data.words[np.unique(data.codes[:, column])]}
         sizes = sorted(value for value in values if value > 0)
         if 1 < len(sizes) <= len(data) / 2 and sizes[0] >= SMALLEST_SIZE:
-            ladders += np.median(np.diff(sizes)) >= 2 and any(size % _ROUNDED for size in sizes)
+            ladders += bool(np.median(np.diff(sizes)) >= 2) and any(s % _ROUNDED for s in sizes)
     return ladders > max(2, len(columns.loci[:GLANCE]) / 2)
 
 

@@ -1,7 +1,7 @@
 """Which neighbouring columns hold the alleles of one locus, and which rows one sample."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 from typing import Any
@@ -168,7 +168,8 @@ def rows_per_sample(table: Table, ids: Sequence[str]) -> int:
 
 def runs_of(ids: Sequence[str]) -> list[int]:
     """The lengths of the runs of one id; a blank continues a run."""
-    return [len(list(run)) for _, run in groupby(accumulate(ids, lambda last, one: one or last))]
+    filled: Iterable[str] = accumulate(ids, lambda last, one: one or last)
+    return [len(list(run)) for _, run in groupby(filled)]
 
 
 def are_groups(runs: Sequence[int]) -> bool:

@@ -20,6 +20,7 @@ _NOTES = {
     *("frequency", "freq"),
 }
 """Rows that describe loci, unless a sample happens to have the name."""
+_SUMS = {"total", "sum", "mean", "average"}
 _ALLELE_HEADING = re.compile(r"(allele?|alelo|al|a|size|peak)?[\W_]*[1-8a-h]", re.IGNORECASE)
 _NAMED = 0.1
 """The share of columns that a header must name; an octoploid locus names one in eight."""
@@ -101,6 +102,7 @@ def _find_header(table: Table, coding: Coding, loci: np.ndarray) -> int | None:
         names = np.unique(codes[loci][coding.is_foreign[codes[loci]]])
         count = 0 if _numbers_alleles(list(table.words[codes[loci]])) else len(names)
         corner = table.words[codes[table.first_column]]
+        count *= key(corner) not in _SUMS
         ranks.append((count, names_loci(corner), np.count_nonzero(codes), -row))
     count, _, _, row = max(ranks)
     if count and count >= _NAMED * len(loci):

@@ -35,6 +35,9 @@ _FEWEST_CALLS, _CALLS_TO_VOTE = 18, 90
 """For a hint and for a vote; with fewer calls the standard error itself is unsure."""
 _LIKELY, _SURE = 1.5, 4
 """Standard errors for a hint and for a vote; relatives make the true error larger."""
+_SOME_LIKENESS, _A_CASE = 0.01, 0.125
+"""Agreement beyond the whole table's, and its ratio to the other way's, that real loci reach
+when real samples beat them (rice, oil palm)."""
 _LEAST_VARIANCE = 0.01
 """Keeps the standard error above 0 where nearly all calls are the same."""
 _CLEAR_GAP = 0.04
@@ -67,13 +70,16 @@ def samples_in_rows(sheet: Sheet) -> bool:
     # Each vote is 1 for rows, -1 for columns or 0.
     by_heading = -1 if names_loci(corner) else int(any(id_rank(name) == 2 for name in others))
     by_names = int(np.sign(lean_of_names(across) - lean_of_names(data.column(first))))
-    by_calls, hint = _lean_of_calls(sheet, np.flatnonzero(loci))
+    by_calls, hint, is_torn = _lean_of_calls(sheet, np.flatnonzero(loci))
     labelled = any(map(is_label, others)) or not source.path
     # SNP tables come either way round; tables of SSRs have their samples in rows by custom.
     are_snps = sheet.coding.family in ("scores", "letters") or _has_few_alleles(sheet, loci)
     if not are_snps and labelled and len(data) >= len(across):
         # Groups far apart also make rows look alike, and such tables have more samples than loci.
         by_calls, hint = max(by_calls, 0), max(hint, 0)
+    is_open = is_torn and are_snps and source.path is not None
+    if is_open:
+        by_calls = hint = 0
     votes = by_heading + by_names + by_calls
     has_labels = any(map(is_label, others[1:]))
     if not (by_heading or by_calls) and (by_names * hint < 0 or (by_names < 0 and has_labels)):
@@ -83,7 +89,7 @@ def samples_in_rows(sheet: Sheet) -> bool:
     if votes < 0 and (by_heading or by_names or not labelled):
         return False
     tall = len(data) > max(_ENOUGH_ROWS, 2 * len(across)) and hint <= 0
-    customary = hint >= 0 and (not are_snps or (labelled and not tall))
+    customary = hint >= 0 and not is_open and (not are_snps or (labelled and not tall))
     if customary and not (by_heading or by_names or by_calls):
         return True
     raise source.error(
@@ -115,10 +121,11 @@ def _has_few_alleles(sheet: Sheet, loci: NDArray[np.bool_]) -> bool:
     return sheet.coding.family == "pairs" and alleles <= set("ACGTBNID012.-?")
 
 
-def _lean_of_calls(sheet: Sheet, loci: NDArray[np.intp]) -> tuple[int, int]:
-    """A vote, and a hint that is too weak to decide by.
+def _lean_of_calls(sheet: Sheet, loci: NDArray[np.intp]) -> tuple[int, int, bool]:
+    """A vote, a hint that is too weak to decide by, and whether both ways have a case.
 
     Calls are more alike within a locus than within a sample, as allele frequencies differ.
+    But where SNPs are coded against a reference, a sample far from it is alike throughout.
     """
     codes, groups = (
         sheet.data.codes,
@@ -135,17 +142,20 @@ def _lean_of_calls(sheet: Sheet, loci: NDArray[np.intp]) -> tuple[int, int]:
     if sizes[made].max(initial=0) >= SMALLEST_SIZE:
         down, along = _spread(values.T), _spread(values)
         if down > _TIGHTER * along or along > _TIGHTER * down:
-            return (_DECISIVE, 1) if down < along else (-1, -1)
+            return (_DECISIVE, 1, False) if down < along else (-1, -1, False)
     alleles = np.where(made, np.unique(firsts, return_inverse=True)[1], -1)[places]
     in_columns, in_rows = _agreement(alleles.T), _agreement(alleles)
     n_columns, n_rows = len(in_columns), len(in_rows)
     if min(n_columns, n_rows) < 2 or n_columns * n_rows < _FEWEST_CALLS:
-        return 0, 0
+        return 0, 0, False
     gap, level = np.mean(in_columns) - np.mean(in_rows), np.mean([*in_columns, *in_rows])
     pairs = n_columns * n_rows * (n_rows - 1), n_columns * n_rows * (n_columns - 1)
     noise = np.sqrt(2 * max(level * (1 - level), _LEAST_VARIANCE) * (1 / pairs[0] + 1 / pairs[1]))
     vote = abs(gap) > max(_CLEAR_GAP, _SURE * noise) and n_columns * n_rows >= _CALLS_TO_VOTE
-    return int(np.sign(gap)) * bool(vote), int(np.sign(gap)) * bool(abs(gap) > _LIKELY * noise)
+    weaker = min(np.mean(in_columns), np.mean(in_rows)) - _agreement(alleles.reshape(1, -1))[0]
+    is_torn = weaker > max(_SOME_LIKENESS, _LIKELY * noise, _A_CASE * (weaker + abs(gap)))
+    lean = int(np.sign(gap))
+    return lean * bool(vote), lean * bool(abs(gap) > _LIKELY * noise), bool(is_torn)
 
 
 def _spread(lines: NDArray[Any]) -> float:
