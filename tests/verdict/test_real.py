@@ -48,3 +48,8 @@ def test_the_kind_of_structure(data, verdict_of, name, kinds):
     verdict = verdict_of(real.read_set(name))
     assert verdict.kind in kinds
     assert (verdict.k == 1) == (verdict.kind == "none")
+
+
+def test_many_close_breeds_are_no_gradient(cattle, verdict_of):
+    french = cattle.subset(cattle.ids[cattle.passport["country"] == "France"])
+    assert verdict_of(french).kind == "overlapping"
