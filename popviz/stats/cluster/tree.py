@@ -10,12 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 
-from popviz.errors import InputError, check_choice
-from popviz.runtime.memory import require_memory
-from popviz.stats.arguments import as_distances
+from popviz.errors import check_choice
 from popviz.stats.cluster.agglomerate import agglomerate
+from popviz.stats.cluster.bootstrap import Branches, TreeInput
 from popviz.stats.cluster.counts import group_counts
-from popviz.stats.cluster.newick import to_newick
+from popviz.stats.cluster.newick import merge_lengths, to_newick
 from popviz.stats.distance import Distances
 
 TreeMethod = Literal["upgma", "ward"]
@@ -31,6 +30,19 @@ class Tree:
     method: str
     cpcc: float
     """Correlation of the distances with the cophenetic distances; NaN if either is constant."""
+
+    @property
+    def support(self) -> NDArray[np.float64] | None:
+        """After a bootstrap, the percentage of replicates with each merge's cluster.
+
+        It is NaN for the last merge, and for one that ties with the merge above it.
+        """
+        return None
+
+    @property
+    def lengths(self) -> NDArray[np.float64]:
+        """Of the branch above each node, as in `to_newick`."""
+        return merge_lengths(self.linkage)
 
     @property
     def agglomerative_coefficient(self) -> float:
@@ -89,7 +101,7 @@ class Tree:
 
     def to_newick(self) -> str:
         """The tree as Newick text. The path between two leaves is their cophenetic distance."""
-        return to_newick(self.linkage, self.ids)
+        return to_newick(self.linkage, self.ids, self.lengths, self.support)
 
     def __repr__(self) -> str:
         return (
@@ -98,25 +110,45 @@ class Tree:
         )
 
 
-def tree(distances: Distances | Any, method: TreeMethod = "ward") -> Tree:
+@dataclass(frozen=True, eq=False, repr=False)
+class _Bootstrapped(Tree):
+    """The trees that an analysis holds and saves have no support."""
+
+    percentages: NDArray[np.float64]
+
+    @property
+    def support(self) -> NDArray[np.float64]:
+        return self.percentages
+
+
+def tree(
+    distances: Distances | Any,
+    method: TreeMethod = "ward",
+    *,
+    bootstrap: int = 0,
+    metric: str | None = None,
+    seed: int = 0,
+) -> Tree:
     """Build a "ward" or "upgma" tree from distances, a square matrix, a collection or an analysis.
 
     Ward's method takes unsquared distances, as R's `agnes` and `hclust("ward.D2")` do.
+    `bootstrap` and `metric` are as for `nj_tree`.
 
     >>> tree([[0, 1, 5], [1, 0, 5], [5, 5, 0]], "upgma").cut(2).tolist()
     [1, 1, 2]
     """
     check_choice("method", method, get_args(TreeMethod))
-    distances = as_distances(distances)
-    n = len(distances)
-    if n < 2:
-        raise InputError("A tree needs at least 2 samples.")
-    distances.require_defined("A tree")
-    require_memory(5 * n * n, f"A tree of {n:,} samples", "Work on a subset.")
-    linkage = agglomerate(distances, ward=method == "ward")
-    return Tree(
-        linkage, distances.ids, method, _correlation(distances, hierarchy.cophenet(linkage))
-    )
+    given = TreeInput.of(distances, metric)
+
+    def branches(between: Distances) -> Branches:
+        merges = agglomerate(between, ward=method == "ward")
+        return merges, merge_lengths(merges)
+
+    linkage, lengths = branches(given.distances)
+    cpcc = _correlation(given.distances, hierarchy.cophenet(linkage))
+    support = given.support((linkage, lengths), branches, bootstrap, seed, rooted=True)
+    parts = (linkage, given.distances.ids, method, cpcc)
+    return Tree(*parts) if support is None else _Bootstrapped(*parts, support)
 
 
 def _correlation(distances: Distances, heights: NDArray[np.float64]) -> float:
