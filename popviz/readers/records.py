@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import IO, Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +24,8 @@ from popviz.readers.source import Source
 from popviz.runtime.threads import in_threads
 
 BLOCK_BYTES = 2**22
-_BYTES_OF_TEXT_A_LOCUS = 120
+BYTES_OF_TEXT_A_LOCUS = 120
+"""Its name, chromosome, position and alleles, with their offsets."""
 _MOST_BLANK_LINES = 2**20
 """In a row: no spreadsheet leaves more."""
 _MOST_HEADER_LINES, _MOST_HEADER_BYTES = 10**7, 10**9
@@ -76,7 +78,7 @@ def header_lines(source: Source, stream: IO[bytes]) -> Iterator[tuple[int, bytes
 
 def as_text(source: Source, data: bytes) -> str:
     """Text from bytes that `open_lines` gave."""
-    return source.decode(data) if streams(source) else data.decode()
+    return normalize("NFC", source.decode(data) if streams(source) else data.decode())
 
 
 def read_records(
@@ -99,10 +101,9 @@ def read_records(
             line += n_lines
             if part is not None:
                 parts.append(part)
-                if number % 64 == 0:
-                    held = part.genotypes.packed.nbytes + part.genotypes.general.nbytes
-                    each = held + _BYTES_OF_TEXT_A_LOCUS * n_lines
-                    source.require_memory(each * (2 * max(len(blocks), number) - number))
+                held = part.genotypes.packed.nbytes + part.genotypes.general.nbytes
+                each = held + BYTES_OF_TEXT_A_LOCUS * n_lines
+                source.require_memory(each * (2 * max(len(blocks), number) - number))
     except BadRecord as fault:
         raise source.error(fault.problem, line + fault.row) from None
     if not parts:
@@ -129,19 +130,17 @@ class _Blocks:
     """Runs of whole lines. Their number is an estimate, from how fast the file is used up."""
 
     def __init__(self, source: Source, stream: IO[bytes]) -> None:
-        self.source, self.stream = source, stream
+        self.source, self.stream, self.count = source, stream, 0
         self.first = self._next()
-        if isinstance(stream, io.BytesIO):
-            share = stream.tell() / len(stream.getbuffer())
-        else:
-            share = source.share_read()
-        self.count = int(np.ceil(1 / share))
 
     def _next(self) -> bytes:
+        self.count += 1
         return self.stream.read(BLOCK_BYTES) + self.source.rest_of_line(self.stream)
 
     def __len__(self) -> int:
-        return self.count
+        if isinstance(self.stream, io.BytesIO):
+            return 1 + len(self.stream.getbuffer()) // BLOCK_BYTES
+        return int(np.ceil(self.count / self.source.share_read()))
 
     def __iter__(self) -> Iterator[bytes]:
         yield self.first

@@ -147,6 +147,10 @@ READABLE = {
         "AX-1\t1\tAB\t0.01\tOTV\t0.3\t0\nAX-2\t2\tAA\t0.002\tBB\t0.02\t1\n",
         [["A/B", "A/A"], [None, "B/B"]],
     ),
+    "axiom, annotations first": (
+        "Allele_A,Allele_B,probeset_id,a,b\nA,G,AX-1,AB,bb\nC,T,AX-2,AA,NoCall\n",
+        [["A/B", "A/A"], ["B/B", None]],
+    ),
     "axiom, bases and indels": (
         "probeset_id\ta\tb\tStart\nAX-1\tA/G\t---\t1\nAX-2\t-/-\t-/TA\t2\n",
         [["A/G", "-/-"], [None, "-/TA"]],
@@ -211,6 +215,7 @@ REFUSED = {
     "pgen": (b"\x6c\x1b\x10\x02\0\0\0", "pgen.* --make-bed"),
     "eigenstrat, packed": (b"GENO       4       3 a1 b2" + bytes(40), "EIGENSTRAT"),
     "axiom, signals": ("probeset_id\ta.CEL\nAX-1-A\t812.5\nAX-1-B\t97.1\n", "not the signals"),
+    "axiom, totals": ("probeset_id,a,b\nAX-1,AB,AA\nAX-2,BB,AA\nTotal,2,2\n", "line 4: '2' at a"),
     "two exports": (READABLE["kasp, sections"][0] * 2, "a second export"),
     "empty": ("", "empty"),
     "blank": (" \n,,\n", "no data"),

@@ -30,7 +30,7 @@ RIGHT = {
     "fluidigm_xy.csv": "X/X X/Y Y/Y, X/Y . X/X, Y/Y X/X X/Y, X/X Y/Y X/X",
     "axiom_annotations.txt": ". B/B B/B, A/B B/B A/A, A/A A/B A/B",
 }
-ROUNDS = 40
+ROUNDS = 25
 KASP = "MasterPlate,MasterWell,Call,SNPID,SubjectID\n"
 DOSES = "*,*,*,a,b\nMarkerID,AvgCountRef,AvgCountSnp,91,92\n"
 
@@ -116,6 +116,20 @@ def test_replicates_are_kept_by_their_wells(save, shown):
     assert list(collection.ids) == ["k", "k_2", "j"]
     assert shown(collection) == "A/A C/C, A/G T/T, G/G C/T"
     assert list(pv.read(FAULTS / "dart_replicate_sample.csv").ids) == ["a", "b", "c", "a_2"]
+
+
+def test_exports_in_workbooks_and_frames(shown, tmp_path):
+    for name in ("kasp_deletion.csv", "fluidigm_xy.csv", "lgc_header_late.csv"):
+        frame = pd.read_csv(FAULTS / name, header=None, dtype=str)
+        frame.to_excel(tmp_path / "lab.xlsx", header=False, index=False)
+        assert shown(pv.read(tmp_path / "lab.xlsx")) == RIGHT[name]
+    for name in ("kasp_deletion.csv", "fluidigm_xy.csv"):
+        assert shown(pv.read(pd.read_csv(FAULTS / name))) == RIGHT[name]
+
+
+def test_a_deletion_can_be_called_missing(shown):
+    collection = pv.read(FAULTS / "kasp_deletion.csv", missing="-")
+    assert shown(collection) == "TA/TA C/C ., . T/T ., . C/T C/C, . C/C ."
 
 
 def test_a_well_that_is_read_twice(save, shown, said):

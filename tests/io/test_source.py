@@ -46,6 +46,11 @@ def test_a_given_encoding_is_obeyed(save):
     assert pv.read(save(VCF + record, encoding="cp1250"), encoding="cp1250").loci[0] == "Ż"
 
 
+def test_accents_in_a_vcf_have_one_form(save):
+    text = VCF.replace("\tA\n", "\tPe\u0301ru\n") + "1\t5\t.\tA\tG\t.\t.\t.\tGT\t0/1\n"
+    assert pv.read(save(text)).ids[0] == "P\u00e9ru"
+
+
 @pytest.fixture
 def pack(tmp_path):
     def pack(files):

@@ -25,6 +25,10 @@ _STATISTIC = re.compile(
 _COPIES_OF_TWO_ROWS = np.array([-1, 2, -1, 0, 1, -1, -1, -1, -1], np.int8)
 _COPIES_OF_ONE_ROW = np.array([0, 2, 1, -1], np.int8)
 _DOSAGES = np.array([0, 1, 2, -1], np.int8)
+_MOST_STATISTICS = 80
+"""Columns before the samples: about 20, and five more for each genome that tags are aligned to."""
+_UNSTARRED = 3
+"""Columns that a user may have put among the statistics, without stars above them."""
 _LARGEST_DOSE = 8
 """Of an octoploid; larger numbers are counts of reads."""
 
@@ -32,7 +36,7 @@ _LARGEST_DOSE = 8
 def find_header(table: Table) -> int | None:
     """The row that starts AlleleID or CloneID, or that follows the rows of stars."""
     for row in top_rows(table)[: len(table) - 1]:
-        keys = [key(word) for word in table.words[table.codes[row, :30]]]
+        keys = [key(word) for word in table.words[table.codes[row, :_MOST_STATISTICS]]]
         starred = row and table.row(row - 1)[:2] == ["*", "*"] and table.row(row)[0] != "*"
         known = sum(bool(_STATISTIC.fullmatch(name)) for name in keys)
         named = {"alleleid", "cloneid"} & set(keys[:3]) or {
@@ -60,8 +64,12 @@ def read(source: Source) -> Markers:
     data.check_widths(headings)
     keys = [key(heading) for heading in headings]
     stars = [c for c, word in enumerate(below if by_dartr else above) if word == "*"]
-    known = [c for c, name in enumerate(keys[:80]) if _STATISTIC.fullmatch(name) and len(name) > 1]
-    leading = next((n for n, c in enumerate(stars) if c > n + 3), len(stars))
+    known = [
+        c
+        for c, name in enumerate(keys[:_MOST_STATISTICS])
+        if _STATISTIC.fullmatch(name) and len(name) > 1
+    ]
+    leading = next((n for n, c in enumerate(stars) if c > n + _UNSTARRED), len(stars))
     first = max(stars[:leading] or known or [0]) + 1
     if not (ids := headings[first:]):
         raise table.error("no samples follow the marker statistics. Use the full report.", header)

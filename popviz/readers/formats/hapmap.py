@@ -53,7 +53,7 @@ def read(source: Source) -> Markers:
     if records.streams(source):
         with source.open() as stream:
             line, raw = next(records.header_lines(source, stream), (0, b""))
-            cells = [cell.strip() for cell in source.decode(raw).rstrip().split("\t")]
+            cells = [cell.strip() for cell in records.as_text(source, raw).rstrip().split("\t")]
             if is_header(cells):
                 ids = _ids(source, cells, line)
                 of_cells, of_packed = partial(_of_cells, source), partial(_of_packed, len(ids))

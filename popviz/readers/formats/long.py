@@ -152,7 +152,7 @@ def _samples(data: Table, headings: list[str], layout: _Layout, loci: NDArray[An
     if pd.Index(pairs).is_unique:
         return names
     keys = [key(heading) if c != layout.sample else "" for c, heading in enumerate(headings)]
-    wells = np.arange(len(data))
+    wells: NDArray[Any] = np.arange(len(data))
     if well := next((some for some in _WELL if set(some) <= set(keys)), None):
         places = pd.DataFrame({name: data.column(keys.index(name)) for name in well})
         wells = places.groupby(list(well)).ngroup().to_numpy()

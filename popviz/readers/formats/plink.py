@@ -27,7 +27,7 @@ from popviz.readers.markers import (
     loci_of_cells,
     qualified_ids,
 )
-from popviz.readers.records import BadRecord, positions
+from popviz.readers.records import BYTES_OF_TEXT_A_LOCUS, BadRecord, positions
 from popviz.readers.source import Source
 from popviz.readers.table import Table, read_table
 from popviz.runtime.threads import in_threads, spans
@@ -69,7 +69,7 @@ def _read_bed(source: Source) -> Markers:
     ids, labels = _samples(source, _columns(fam, _N_LABELS - 1))
     size = bed.size - len(MAGIC)
     row = -(-len(ids) // 4)
-    source.require_memory(size / row * (packing.row_bytes(len(ids)) + 120))
+    source.require_memory(size / row * (packing.row_bytes(len(ids)) + BYTES_OF_TEXT_A_LOCUS))
     jobs: list[Callable[[], Any]] = [
         lambda: _read_bim(bim),
         lambda: _read_rows(bed, size // row, len(ids)),
