@@ -24,17 +24,23 @@ from .stats.cluster.kmeans import kmeans as kmeans
 from .stats.cluster.nj import nj_tree as nj_tree
 from .stats.cluster.tree import Tree as Tree
 from .stats.cluster.tree import tree as tree
+from .stats.dapc import dapc as dapc
 from .stats.distance import Distances as Distances
 from .stats.distance import add_metric as add_metric
 from .stats.distance import distance as distance
 from .stats.methods import add_method as add_method
+from .stats.ordination import pca as pca
 from .stats.ordination import pcoa as pcoa
 from .stats.ordination import tsne as tsne
 from .stats.popgen.amova import amova as amova
+from .stats.popgen.clones import clone_correct as clone_correct
 from .stats.popgen.conflicts import passport_conflicts as passport_conflicts
 from .stats.popgen.diversity import diversity as diversity
 from .stats.popgen.duplicates import duplicates as duplicates
 from .stats.popgen.fst import fst as fst
+from .stats.popgen.group_distance import group_distance as group_distance
+from .stats.popgen.loci import locus_summary as locus_summary
+from .stats.popgen.mantel import mantel as mantel
 from .views import explore as explore
 from .writers.archive import load as load
 

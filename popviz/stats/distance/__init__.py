@@ -45,6 +45,18 @@ METRICS = Declarations(
             About("Euclidean", phrase=f"Euclidean, {_PAIRWISE}"),
             partial(measure, metric="euclidean"),
         ),
+        "dice": Metric(
+            About("Dice", "Dice 1945", f"one minus Dice's similarity, {_PAIRWISE}"),
+            partial(measure, metric="dice"),
+        ),
+        "rogers": Metric(
+            About("Rogers", "Rogers 1972", f"Rogers' distances, {_PAIRWISE}"),
+            partial(measure, metric="rogers"),
+        ),
+        "bruvo": Metric(
+            About("Bruvo", "Bruvo et al. 2004", f"Bruvo's distances, {_PAIRWISE}"),
+            partial(measure, metric="bruvo"),
+        ),
     }
 )
 
@@ -73,7 +85,9 @@ def add_metric(
     METRICS.add(name, Metric(About(title, citation, f"measured by {title}"), checked))
 
 
-def distance(collection: CollectionLike, metric: str = "shared_alleles") -> Distances:
+def distance(
+    collection: CollectionLike, metric: str = "shared_alleles", *, repeats: Any = None
+) -> Distances:
     """Measure the distance between every two samples, over the loci typed in both.
 
     Parameters
@@ -84,8 +98,14 @@ def distance(collection: CollectionLike, metric: str = "shared_alleles") -> Dist
         dominant markers, and each allele that a sample carries for SNPs and SSRs.
         "euclidean": between dosages (SNPs), bands or allele counts (SSRs), scaled up to all
         loci where calls are missing.
+        "dice": as "jaccard", with what is present in both counted twice.
+        "rogers": the mean over loci of sqrt(sum of squared differences in allele shares / 2).
+        "bruvo": for SSRs; alleles x repeats apart differ by 1 - 2^-x.
         Or a name given to `add_metric`.
         A collection read from a distance matrix gives those distances, whatever the metric.
+    repeats
+        For "bruvo", the motif's length: one number, one for each locus, or a dict by locus name.
+        Any that is not given is inferred from the allele sizes.
 
     Examples
     --------
@@ -97,6 +117,8 @@ def distance(collection: CollectionLike, metric: str = "shared_alleles") -> Dist
     collection = as_collection(collection)
     if collection.given_distances is not None:
         return replace(collection.given_distances, passport=collection.passport)
-    return Distances(
-        METRICS[metric].function(collection), collection.ids, metric, collection.passport
-    )
+    if repeats is not None and metric != "bruvo":
+        raise InputError(f"Only the metric 'bruvo' uses repeats, not {metric!r}.")
+    function = METRICS[metric].function
+    values = function(collection) if repeats is None else measure(collection, metric, repeats)
+    return Distances(values, collection.ids, metric, collection.passport)

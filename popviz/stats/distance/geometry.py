@@ -14,6 +14,9 @@ from popviz.runtime.progress import waiting
 from popviz.runtime.threads import blas_threads_for
 
 _DENSE_UP_TO = 400
+_WHOLE_SPECTRUM_UP_TO = 1000
+"""Samples. All the eigenvalues of more would take longer than the rest of an analysis."""
+_PROBES, _STEPS = 32, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,31 @@ class Geometry:
         values, vectors = top_eigenpairs(gram, axes)
         values[values < 1e-6 * values[0]] = 0
         return cls(gram, values, vectors * np.sqrt(values))
+
+    def positive_total(self) -> float:
+        """The sum of all positive eigenvalues, which is the trace only for Euclidean distances."""
+        with waiting("Principal axes"), blas_threads_for(self.gram.size):
+            if len(self.gram) <= _WHOLE_SPECTRUM_UP_TO:
+                negative = np.minimum(linalg.eigvalsh(self.gram), 0).sum(dtype=float)
+            else:
+                negative = _negative_total(self.gram)
+        return float(max(np.trace(self.gram, dtype=float) - negative, self.eigenvalues.sum()))
+
+
+def _negative_total(gram: NDArray[np.float32]) -> float:
+    """Estimate the sum of the negative eigenvalues by Lanczos quadrature from random vectors."""
+    n = len(gram)
+    now = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (n, _PROBES)) / n**0.5
+    before, length = np.zeros_like(now), np.zeros(_PROBES, np.float32)
+    bands = np.zeros((_PROBES, _STEPS + 1, _STEPS + 1))
+    for step in range(_STEPS):
+        ahead = gram @ now - length * before
+        bands[:, step, step] = along = (ahead * now).sum(axis=0)
+        ahead -= along * now
+        bands[:, step + 1, step] = length = np.linalg.norm(ahead, axis=0)
+        before, now = now, ahead / np.where(length > 0, length, 1)
+    values, vectors = np.linalg.eigh(bands[:, :-1, :-1])
+    return float(n * (np.minimum(values, 0) * vectors[:, 0] ** 2).sum() / _PROBES)
 
 
 def top_eigenpairs(

@@ -67,7 +67,9 @@ def diversity(
     for counts in tallies(genotypes, codes):
         with np.errstate(divide="ignore", invalid="ignore"):
             richness = _richness(counts, sizes >= rarefy_to, rarefy_to)
-            values = np.array([_expected(counts), counts.heterozygous / counts.typed, richness])
+            values = np.array(
+                [unbiased_heterozygosity(counts), counts.heterozygous / counts.typed, richness]
+            )
         defined = ~np.isnan(values)
         sums += values.sum(axis=2, where=defined)
         loci += defined.sum(axis=2)
@@ -96,7 +98,8 @@ def usual_ploidy(genotypes: Genotypes) -> int:
     return int(np.bincount((some >= 0).sum(axis=2).ravel(), minlength=2)[1:].argmax()) + 1
 
 
-def _expected(counts: Tally) -> Floats:
+def unbiased_heterozygosity(counts: Tally) -> Floats:
+    """Groups x loci: the chance that gene copies from two different samples differ."""
     n = counts.typed
     alike = (counts.by_locus(counts.shares**2) - counts.squares) / (n * (n - 1))
     return np.where(n > 1, np.maximum(1 - alike, 0), np.nan)
