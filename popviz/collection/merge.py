@@ -9,11 +9,8 @@ import pandas as pd
 
 from popviz.collection import Collection, Decision, Report, as_collection
 from popviz.collection.recoding import allele_table, joined, on_common_loci, renumbered
-from popviz.collection.reconcile import reconcile
+from popviz.collection.reconcile import listed, reconcile
 from popviz.errors import InputError, name_some
-
-LISTED = 50
-"""The loci named in a line of the report, which is all those of an SSR panel."""
 
 
 def merge(collections: Iterable[Collection] | Mapping[str, Collection]) -> Collection:
@@ -109,13 +106,12 @@ def _add(known: Collection, batch: Collection, turn: bool) -> tuple[Collection, 
     table = pd.concat([known.locus_table, new.locus_table[added]]).set_axis(names.rename("locus"))
     shared = len(batch.loci) - added.sum()
     lists = {
-        **found.loci,
         "new loci": new.loci[added].tolist(),
         "kept apart as": list(renamed.values()),
         "passport differs, the earlier is kept": conflicts,
     }
     rows = [Decision("shared loci", f"{shared:,} of {len(known.loci):,}"), *found.decisions]
-    rows += [Decision(t, f"{len(v):,}: {name_some(v, LISTED)}") for t, v in lists.items() if v]
+    rows += listed(lists)
     return Collection(joined(ours, theirs, same), known.kind, passport, table, alleles), rows
 
 

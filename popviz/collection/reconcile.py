@@ -19,6 +19,8 @@ ERRORS = 0.05
 """The share of calls that two typings of one plant may well disagree on."""
 BEYOND_ERRORS = 0.001
 """Disagreement that errors give less often than this has another cause."""
+LISTED = 50
+"""The loci named in a line of the report, which is all those of an SSR panel."""
 
 _KINDS = {"snp": "SNPs", "ssr": "SSRs", "dominant": "dominant markers"}
 
@@ -34,8 +36,6 @@ class Reconciled:
     same: Positions
     """For each of its samples the position of the same plant in the earlier batch, or -1."""
     decisions: tuple[Decision, ...]
-    loci: dict[str, tuple[str, ...]]
-    """For each adjustment or failure, the loci."""
 
 
 def find(names: pd.Index, among: pd.Index) -> Positions:
@@ -63,7 +63,7 @@ def reconcile(known: Collection, new: Collection) -> Reconciled:
     places, same = find(new.loci, known.loci), known.ids.get_indexer(new.ids)
     shared = places >= 0
     if not shared.any():
-        return Reconciled(new, places, same, (), {})
+        return Reconciled(new, places, same, ())
     ours = known.take_loci(np.isin(np.arange(len(known.loci)), places))
     theirs = _reordered(new, order := np.flatnonzero(shared)[np.argsort(places[shared])])
     decisions = []
@@ -87,11 +87,14 @@ def reconcile(known: Collection, new: Collection) -> Reconciled:
     alleles = new.alleles.to_numpy(object, copy=True)
     alleles[_alleles_of(new, order)] = renamed.alleles
     keep = ~np.isin(np.arange(len(places)), order[lost])
-    listed = {
-        what: tuple(ours.loci[loci].tolist()) for what, loci in findings.items() if loci.any()
-    }
+    decisions += listed({what: ours.loci[loci].tolist() for what, loci in findings.items()})
     result = replace(new, alleles=pd.Index(alleles, dtype="str")).take_loci(keep)
-    return Reconciled(result, places[keep], same, tuple(decisions), listed)
+    return Reconciled(result, places[keep], same, tuple(decisions))
+
+
+def listed(lists: dict[str, list[str]]) -> list[Decision]:
+    """A line of the report for each list that is not empty."""
+    return [Decision(t, f"{len(v):,}: {name_some(v, LISTED)}") for t, v in lists.items() if v]
 
 
 def _alleles_of(collection: Collection, loci: Positions) -> Positions:
