@@ -85,7 +85,11 @@ ABLATIONS: dict[str, tuple[float, str, hard.Case]] = {
         (CASES["SNPs: 300 x 1,500, K = 10, Fst 0.03"], _k_is(10)),
     ),
     "LOCAL": (np.inf, "two groups under an inversion", (_inversion, _k_is(2))),
-    "SUPPORT": (0, "five bred populations are five", (partial(ssrs, generations=12), _k_is(5))),
+    "SUPPORT": (
+        0,
+        "1,000 selfing plants are no groups",
+        (CASES["none: SSRs, bred with 90% selfing, missing, clones"], _k_is(1)),
+    ),
     "LUCK": (0, "50 related plants are no groups", (_SMALL, _k_is(1))),
     "NEARLY": (
         0,

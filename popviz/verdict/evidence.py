@@ -9,7 +9,7 @@ import numpy as np
 from popviz.collection import Collection
 from popviz.stats.distance.geometry import Geometry
 from popviz.verdict import effort, thresholds
-from popviz.verdict.axes import Axes, levels_by_drop, without_local_axes
+from popviz.verdict.axes import Axes, without_local_axes
 from popviz.verdict.few import distinct_few
 from popviz.verdict.kin import Kin, is_family
 from popviz.verdict.levels import Levels, support_needed
@@ -89,13 +89,13 @@ def _only_families(
 def _with_kind(found: Evidence, axes: Axes) -> Evidence:
     """Say how the groups meet. A gradient has no count of its own, so its coarsest cut will do.
 
-    It runs along a line or over a map, so on one or two axes. Many groups also fill one cut.
+    It runs along a line or over a map, so mostly on two axes. Many groups also fill one cut.
     """
     assert found.similarity is not None
     shape = Shape.of(found.similarity, found.levels[found.k], found.levels.get(found.k + 1))
     if shape.kind != "gradient":
         return replace(found, kind=shape.kind, n_midway=shape.n_midway)
-    if levels_by_drop(axes.values[:3]):
+    if axes.strength[:2].sum() > axes.strength[2 : axes.n_holding].sum():
         return replace(found, kind="gradient", k=min(found.levels))
     return replace(found, kind="overlapping")
 
