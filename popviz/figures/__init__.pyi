@@ -1,7 +1,10 @@
 from .ancestry import ancestry_scores as ancestry_scores
 from .ancestry import traces as traces
+from .branches import tree as tree
 from .groups import bars as bars
 from .groups import makeup as makeup
+from .ordinations import isolation_by_distance as isolation_by_distance
+from .ordinations import ordination as ordination
 from .points import scatter as scatter
 from .scores import k_curves as k_curves
 from .studies import odong_choosing_k as odong_choosing_k

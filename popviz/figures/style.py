@@ -3,27 +3,32 @@
 import os
 import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import wraps
 from io import BytesIO
 from pathlib import Path
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
+import pandas as pd
 from matplotlib import figure
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
-from popviz.errors import check_choice
+from popviz.collection.ids import align_labels
+from popviz.errors import InputError, check_choice
 from popviz.runtime.atomic import atomic_path
-from popviz.style.palette import GROUPS
+from popviz.style.palette import GROUPS, PASSPORT
+from popviz.style.scales import Scale, passport_scale
 
 P = ParamSpec("P")
 
 _STYLE: Any = {
     "font.size": 9,
-    "axes.titlesize": 10,
+    "axes.titlesize": "medium",
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -37,6 +42,10 @@ _STYLE: Any = {
     "pdf.fonttype": 42,
     "text.parse_math": False,
 }
+SINGLE_COLUMN, DOUBLE_COLUMN, PAGE_HEIGHT = 84 / 25.4, 174 / 25.4, 234 / 25.4
+"""What journals commonly allow a figure, in inches."""
+_PAGE_TYPE = 7
+_page: ContextVar[tuple[float, bool] | None] = ContextVar("page", default=None)
 _LONGEST_LABEL = 36
 # No font draws these, and an SVG file that holds one does not open.
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -70,24 +79,38 @@ def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
 
     @wraps(draw)
     def in_style(*arguments: P.args, **options: P.kwargs) -> Figure:
-        with _ONE_AT_A_TIME, mpl.rc_context(_STYLE):
+        smaller = {"font.size": _PAGE_TYPE} if _page.get() else {}
+        with _ONE_AT_A_TIME, mpl.rc_context(_STYLE | smaller):
             return draw(*arguments, **options)
 
     return in_style
 
 
+@contextmanager
+def on_page(width: float, simulated: bool = False) -> Iterator[None]:
+    """Draw the figures made inside at this width in inches, in a journal's small type."""
+    before = _page.set((width, simulated or (_page.get() or (0, False))[1]))
+    try:
+        yield
+    finally:
+        _page.reset(before)
+
+
 def new_figure(width: float, height: float, simulated: bool = False) -> Figure:
     """A figure of this size in inches, which says so if it shows simulated data."""
+    if page := _page.get():
+        width, simulated = page[0], simulated or page[1]
+        height = min(PAGE_HEIGHT, height * _PAGE_TYPE / _STYLE["font.size"])
     fig = Figure(figsize=(width, height))
     if simulated:
         fig.supxlabel("Simulated data", x=0.005, ha="left", color="0.4", fontsize=8)
     return fig
 
 
-def short(labels: Iterable[object]) -> list[str]:
+def short(labels: Iterable[object], most: int = _LONGEST_LABEL) -> list[str]:
     """Labels cut to a length that leaves room for the picture."""
-    texts = [_printable(str(label)) for label in labels]
-    return [t if len(t) <= _LONGEST_LABEL else t[: _LONGEST_LABEL - 1] + "…" for t in texts]
+    texts = [_printable(str(label)).replace("\n", " ") for label in labels]
+    return [t if len(t) <= most else t[: most - 1] + "…" for t in texts]
 
 
 def _printable(text: str) -> str:
@@ -99,4 +122,22 @@ def add_legend(
 ) -> None:
     """A key of coloured squares."""
     patches = [Patch(color=colour) for colour in colours]
+    (title,) = short([title])
     where.legend(patches, short(names), title=title, loc=loc, handlelength=0.9, labelspacing=0.3)
+
+
+def colour_scale(
+    color_by: Any, ids: pd.Index, passport: pd.DataFrame | None
+) -> tuple[pd.Series, Scale]:
+    """The labels and colours for a passport column's name, or for a label for each sample."""
+    if isinstance(color_by, str):
+        if passport is None:
+            raise InputError(
+                f"There is no passport here to look up {color_by!r} in. Pass the column itself, "
+                f"as collection.passport[{color_by!r}]."
+            )
+        check_choice("color_by", color_by, passport.columns)
+        color_by = passport[color_by]
+    labels = align_labels(color_by, ids, "color_by")
+    measured = pd.api.types.is_float_dtype(labels) or labels.nunique() > len(PASSPORT)
+    return labels, passport_scale(labels if measured else labels.astype(object))

@@ -1,6 +1,7 @@
 """Dendrograms."""
 
 from collections.abc import Iterable
+from typing import cast, get_args
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -8,7 +9,11 @@ from matplotlib.colors import to_rgba_array
 
 from popviz.analysis import Analysis
 from popviz.errors import check_choice
+from popviz.figures.labels import add_labels
 from popviz.figures.style import Figure, add_legend, new_figure, short, styled
+from popviz.stats.cluster.tree import TreeMethod
+from popviz.stats.cluster.tree import tree as build_tree
+from popviz.style.branches import LEAST_SUPPORT
 from popviz.style.geometry import tree_layout
 from popviz.style.palette import NEUTRAL, group_colours
 from popviz.style.scales import passport_scale
@@ -23,8 +28,12 @@ def dendrogram(
     k: int = 1,
     *,
     color_by: str | None = None,
+    bootstrap: int = 0,
 ) -> Figure:
-    """One tree or several, cut into k groups, over a strip coloured by a passport column."""
+    """One tree or several, cut into k groups, over a strip coloured by a passport column.
+
+    With `bootstrap` replicates, support of 50% or more is written where there is room.
+    """
     methods = [methods] if isinstance(methods, str) else list(methods)
     collection, n = analysis.collection, len(analysis.collection)
     scale = None if color_by is None else passport_scale(collection.column_or_labels(color_by))
@@ -43,10 +52,21 @@ def dendrogram(
             strip = to_rgba_array(scale.shades)[scale.shade[layout.order]]
             extent = (0, n, -0.1 * top, -0.015 * top)
             ax.imshow(strip[None], extent=extent, aspect="auto", interpolation="none")
+        if bootstrap:
+            check_choice("method", method, get_args(TreeMethod))
+            seed = analysis.settings.seed
+            again = build_tree(analysis, cast(TreeMethod, method), bootstrap=bootstrap, seed=seed)
+            support = np.asarray(again.support)
+            highest_first = np.flatnonzero(support >= LEAST_SUPPORT)[::-1]
+            places = np.column_stack([layout.x, layout.height])[n + highest_first]
+            texts = [f"{value:.0f}" for value in support[highest_first]]
+            add_labels(ax, texts, places, (1, 1), size=6, ha="left", va="bottom")
         ax.set(xlim=(0, n), ylim=(-0.1 * top if scale else 0, top), xticks=[], ylabel="Height")
         ax.spines["bottom"].set_visible(False)
         if n <= _MOST_NAMED_LEAVES:
-            ax.set_xticks(np.arange(n) + 0.5, short(tree.ids[layout.order]), rotation=90, size=7)
+            ax.set_xticks(
+                np.arange(n) + 0.5, short(tree.ids[layout.order]), rotation=90, size="small"
+            )
         fit = f"CPCC {tree.cpcc:.2f}, AC {tree.agglomerative_coefficient:.2f}"
         ax.set_title(f"{analysis.about('method', method).title} ({fit})")
     if scale:

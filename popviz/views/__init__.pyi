@@ -11,6 +11,7 @@ from .heatmap import HeatMap as HeatMap
 from .lists import Contradictions as Contradictions
 from .lists import Duplicates as Duplicates
 from .map import Map as Map
+from .neighbours import NeighbourJoining as NeighbourJoining
 from .playground import Playground as Playground
 from .quality import Quality as Quality
 from .scatter import Scatter as Scatter

@@ -6,15 +6,16 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
+from scipy.spatial.distance import squareform
 
-from popviz.collection import Collection
+from popviz.collection import Collection, as_collection, as_labels
 from popviz.errors import InputError, check_counts, check_seed
 from popviz.runtime.jit import kernel
 from popviz.runtime.memory import require_memory
 from popviz.runtime.threads import in_threads, thread_count
 from popviz.stats.distance import Distances, distance
+from popviz.stats.popgen.group_distance import group_distance
 
 Branches = tuple[NDArray[np.float64], NDArray[np.float64]]
 """A tree's joins in SciPy's form, and the length of the branch above each node."""
@@ -46,15 +47,26 @@ class TreeInput:
             raise InputError("A tree needs at least 2 samples.")
         distances.require_defined("A tree")
         require_memory(5 * n * n, f"A tree of {n:,} samples", "Work on a subset.")
+        if collection is not None:
+            distances = replace(distances, passport=collection.passport)
         return cls(distances, collection, partial(distance, metric=distances.metric))
+
+    @classmethod
+    def among(cls, data: Any, groups: Any, metric: str | None) -> "TreeInput":
+        """With groups for tips."""
+        collection = as_collection(data)
+        labels = as_labels(groups, collection)
+        table = partial(group_distance, groups=labels, metric=metric or "nei")
+        distances = cls.of(table(collection), None).distances
+
+        def measure(drawn: Collection) -> Distances:
+            return replace(distances, condensed=squareform(table(drawn), checks=False))
+
+        return cls(distances, collection, measure)
 
     @property
     def has_loci(self) -> bool:
         return self.collection is not None and len(self.collection.loci) > 1
-
-    @property
-    def passport(self) -> pd.DataFrame | None:
-        return self.distances.passport if self.collection is None else self.collection.passport
 
     @property
     def simulated(self) -> bool:
@@ -72,7 +84,8 @@ class TreeInput:
         """For each join, the percentage of replicates whose tree has the branch above it.
 
         Each replicate takes the tips in a new order, or ties would always break the same way and
-        pass for support. A pair that shares none of the loci drawn is put at the mean distance.
+        pass for support. A pair that shares none of the loci drawn is put at the mean distance,
+        and groups that share no allele at twice the largest.
         """
         check_counts(0, bootstrap=replicates)
         check_seed(seed)
@@ -88,12 +101,12 @@ class TreeInput:
         require_memory(16 * n * n * thread_count(), job, "Use bootstrap=0, or a subset.")
         keys = np.random.default_rng(0).integers(1, 2**62, n)
         wanted = _name_branches(*tree, keys, rooted)
-        mean = self.distances.condensed.mean()
+        mean, far = self.distances.condensed.mean(), 2 * self.distances.condensed.max()
 
         def replicate(number: int) -> NDArray[np.bool_]:
             rng = np.random.default_rng([seed, number])
             drawn, order = self.measure(_resampled(collection, rng)), rng.permutation(n)
-            shuffled = _reordered(drawn.condensed, drawn.row_starts, order, mean)
+            shuffled = _reordered(drawn.condensed, drawn.row_starts, order, mean, far)
             drawn = replace(drawn, condensed=shuffled)
             return np.isin(wanted, _name_branches(*build(drawn), keys[order], rooted))
 
@@ -116,13 +129,19 @@ def _resampled(collection: Collection, rng: np.random.Generator) -> Collection:
 
 @kernel
 def _reordered(
-    condensed: NDArray[np.float64], starts: NDArray[np.int64], order: NDArray[np.int64], fill: float
+    condensed: NDArray[np.float64],
+    starts: NDArray[np.int64],
+    order: NDArray[np.int64],
+    unknown: float,
+    infinite: float,
 ) -> NDArray[np.float64]:
     result = np.empty(len(condensed))
     for i in range(len(order)):
         for j in range(i + 1, len(order)):
             value = condensed[starts[min(order[i], order[j])] + max(order[i], order[j])]
-            result[starts[i] + j] = value if np.isfinite(value) else fill
+            result[starts[i] + j] = (
+                value if np.isfinite(value) else infinite if value > 0 else unknown
+            )
     return result
 
 

@@ -1,6 +1,6 @@
 """Neighbour-joining trees (Saitou and Nei 1987)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -49,7 +49,12 @@ class NeighbourTree:
 
 
 def nj_tree(
-    data: Any, bootstrap: int | None = None, *, metric: str | None = None, seed: int = 0
+    data: Any,
+    bootstrap: int | None = None,
+    *,
+    metric: str | None = None,
+    groups: Any = None,
+    seed: int = 0,
 ) -> NeighbourTree:
     """Build a neighbour-joining tree, with support from resampling the loci (Felsenstein 1985).
 
@@ -61,19 +66,22 @@ def nj_tree(
         The number of replicates: by default 100, or none where there are only distances.
     metric
         As for `distance`; by default an analysis's own, or else "shared_alleles".
+    groups
+        A label for each sample, or a passport column's name, for a tree of those groups by Nei's
+        distance in place of the samples.
 
     Examples
     --------
     >>> nj_tree([[0, 3, 9], [3, 0, 8], [9, 8, 0]]).to_newick()
     '((S1:2,S2:1):2.5,S3:4.5);'
     """
-    given = TreeInput.of(data, metric)
+    given = TreeInput.of(data, metric) if groups is None else TreeInput.among(data, groups, metric)
     if bootstrap is None:
         bootstrap = _USUAL_REPLICATES if given.has_loci else 0
     linkage, lengths = _midpoint_rooted(*_branches(given.distances))
-    tree = NeighbourTree(linkage, lengths, given.distances.ids, given.passport, given.simulated)
     support = given.support((linkage, lengths), _branches, bootstrap, seed, rooted=False)
-    return replace(tree, support=support)
+    ids, passport = given.distances.ids, given.distances.passport
+    return NeighbourTree(linkage, lengths, ids, passport, given.simulated, support)
 
 
 def _branches(distances: Distances) -> Branches:
