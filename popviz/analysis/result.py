@@ -73,6 +73,8 @@ class Analysis:
     """Titles and citations, kept for whoever opens it without the declarations; see `about`."""
     own_methods: Mapping[str, Method] = field(default_factory=dict)
     """The caller's functions and clusterers, for `within`. A file holds no code."""
+    left_out_passport: pd.DataFrame | None = None
+    """The passport of samples that were set aside or filtered out; see `with_left_out`."""
     choices: str = "{}"
     """As JSON, the choices of the explorer that saved it, which `explore` takes up again."""
 
@@ -178,7 +180,13 @@ class Analysis:
                 if is_division(as_groups(labels, inner.collection.ids, name)):
                     inner = inner.with_groups(labels, name)
         notes = [f"{name} was not run again: a saved analysis holds no code." for name in lost]
-        return replace(inner, notes=(*inner.notes, *notes))
+        return replace(inner, notes=(*inner.notes, *notes)).with_left_out(self.collection.passport)
+
+    def with_left_out(self, passport: pd.DataFrame) -> Analysis:
+        """A copy that takes from `passport` the rows of the samples set aside or filtered out."""
+        filtered = (one for removal in self.collection.report.removals for one in removal.samples)
+        rows = passport[passport.index.isin([*filtered, *self.set_aside])]
+        return replace(self, left_out_passport=rows) if len(rows) else self
 
     def with_groups(self, labels: Any, name: str | None = None) -> Analysis:
         """A copy with ready groups as one more method, at the K that they have.

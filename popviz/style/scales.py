@@ -1,6 +1,6 @@
 """Turn a passport column into colours and a few classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,8 @@ _NUMBER_BANDS = 5
 class Scale:
     """How one passport column is shown.
 
-    Samples fall into classes, which head the sections of a bar chart and the rows of a legend.
+    Samples fall into classes, the rows of a legend, and into the sections of a bar chart. The two
+    differ where colours run out: rare values then share a class, but each keeps its section.
     A sample's own colour is `shades[shade]`: its class's for text, a step of the ramp for numbers.
     """
 
@@ -28,12 +29,30 @@ class Scale:
     """The class of each sample."""
     shades: list[str]
     shade: NDArray[np.intp]
+    sections: list[str]
+    section: NDArray[np.intp]
     limits: tuple[float, float] | None = None
-    """The ends of the ramp; None unless the column holds numbers."""
+    """The ends of the ramp; None unless the column holds measurements."""
+
+    def of(self, samples: NDArray[np.intp]) -> "Scale":
+        """The scale for the samples at some positions, each in the colour that it has here."""
+        used, classes = np.unique(self.classes[samples], return_inverse=True)
+        left, section = np.unique(self.section[samples], return_inverse=True)
+        return replace(
+            self,
+            names=[self.names[i] for i in used],
+            colours=[self.colours[i] for i in used],
+            classes=classes,
+            shade=self.shade[samples],
+            sections=[self.sections[i] for i in left],
+            section=section,
+        )
 
 
 def passport_scale(column: pd.Series) -> Scale:
     """The scale for a column. Rare values share one class when colours run out; blanks get one.
+
+    Whole numbers are codes, not measurements, if there is a colour for each.
 
     >>> scale = passport_scale(pd.Series(["Peru", None, "Chile", "Peru"]))
     >>> scale.names, scale.classes.tolist()
@@ -41,7 +60,8 @@ def passport_scale(column: pd.Series) -> Scale:
     """
     if holds_numbers(column):
         values = column.to_numpy(float, na_value=np.nan)
-        if np.isfinite(values).any():
+        distinct = np.unique(values[np.isfinite(values)])
+        if len(distinct) > len(PASSPORT) or (distinct % 1).any():
             return _number_scale(values)
     return _text_scale(column)
 
@@ -80,18 +100,21 @@ def _text_scale(column: pd.Series) -> Scale:
     text = as_text(column)
     counts = text[text != ""].value_counts()
     kept = counts.index if len(counts) <= len(PASSPORT) else counts.index[: len(PASSPORT) - 1]
-    names = sorted(kept, key=str.casefold)
+    sections = sorted(counts.index, key=float if holds_numbers(column) else str.casefold)
+    names = [name for name in sections if name in kept]
+    section = pd.Index([*sections, ""], dtype="str").get_indexer(pd.Index(text))
+    sections += ["Not given"] * bool((text == "").any())
     colours = list(PASSPORT[: len(names)])
     classes = pd.Index(names, dtype="str").get_indexer(pd.Index(text))
     for name, colour, members in (
-        (f"{len(counts) - len(kept):,} others", NEUTRAL, (classes < 0) & (text != "").to_numpy()),
+        ("Others", NEUTRAL, (classes < 0) & (text != "").to_numpy()),
         ("Not given", BLANK, (text == "").to_numpy()),
     ):
         if members.any():
             classes[members] = len(names)
             names.append(name)
             colours.append(colour)
-    return Scale(names, colours, classes, colours, classes)
+    return Scale(names, colours, classes, colours, classes, sections, section)
 
 
 def _number_scale(values: NDArray[np.float64]) -> Scale:
@@ -114,4 +137,4 @@ def _number_scale(values: NDArray[np.float64]) -> Scale:
         names.append("Not given")
         colours.append(BLANK)
     shades = [*ramp(np.linspace(0, 1, _SHADES)), BLANK]
-    return Scale(names, colours, classes, shades, shade, (float(low), float(high)))
+    return Scale(names, colours, classes, shades, shade, names, classes, (float(low), float(high)))

@@ -10,6 +10,16 @@ from popviz.views import theme
 from popviz.views.controls import ZOOM
 from popviz.views.view import Drawing, View
 
+_SECTIONS = """
+<span class="tools" data-sections>
+  <select aria-label="Order of the sections" title="To move one section, select it">
+    <option value="name">A to Z</option><option value="size">largest first</option>
+    <option value="group">by main group</option><option value="own" hidden>your order</option>
+  </select>
+  <button aria-label="Move the selected section left">&larr;</button>
+  <button aria-label="Move the selected section right">&rarr;</button>
+</span>"""
+
 
 class _Rows(View):
     """A row for each K and a panel for each method."""
@@ -78,7 +88,7 @@ class Bars(_Rows):
               <button></button> below
               <input type="number" min="0" max="1" step="0.05" aria-label="Threshold for mixed">
             </span>"""
-        return self._drawing(ZOOM + mixed + order)
+        return self._drawing(ZOOM + mixed + order + _SECTIONS)
 
 
 class MakeUp(_Rows):

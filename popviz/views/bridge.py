@@ -17,6 +17,7 @@ from popviz.views.state import SETTINGS
 from popviz.views.view import View
 
 _revisions = count(1)
+_WATCHED = ["level", "replaced", *SETTINGS]
 
 
 class Bridge(JSComponent):
@@ -39,20 +40,33 @@ class Bridge(JSComponent):
     def _handle_msg(self, data: Any) -> None:
         state = self._state
         if "hello" in data:
-            self._watcher = self._watcher or state.param.watch(self._follow, ["level", *SETTINGS])
+            self._watcher = self._watcher or state.param.watch(self._follow, _WATCHED)
             self._send(SETTINGS if data["token"] == state.level.token else ["level"])
         elif data["token"] != state.level.token:
             return
         elif "draw" in data:
             self._draw(data["draw"])
         elif "go" in data:
+            self._send_msg({"working": True})
             self._go(state.drill_down if data["go"] == "down" else state.back)
+            self._keep(["level", *SETTINGS])
         else:
             changes = dict(data["settings"])
             if "selected" in changes:
                 changes["selected"] = state.level.ids[changes["selected"]]
             state.level.heard[data["browser"]] = data["edit"]
+            before = payload.settings(state, changes)
             state.update(changes)
+            if payload.settings(state, changes) == before:
+                self._send([])  # silence would be taken for a kernel that has gone
+            self._keep(changes)
+
+    def _keep(self, changed: Iterable[str]) -> None:
+        try:
+            if self._state.keep:
+                self._state.keep(changed)
+        except (OSError, InputError):
+            self._send_msg({"notice": "unkept"})
 
     def _draw(self, path: str) -> None:
         try:
@@ -73,7 +87,7 @@ class Bridge(JSComponent):
             raise
 
     def _follow(self, *events: param.parameterized.Event) -> None:
-        self._send([event.name for event in events])
+        self._send([event.name for event in events if event.name != "replaced"])
 
     def _send(self, names: Iterable[str]) -> None:
         level = self._state.level
@@ -86,6 +100,7 @@ class Bridge(JSComponent):
                 "settings": payload.settings(self._state, names),
                 "revision": next(_revisions),
                 "heard": dict(level.heard),
+                "notice": "replaced" if self._state.replaced else None,
             }
         )
 

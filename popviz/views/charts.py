@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from popviz.style.palette import GROUPS, NEUTRAL
 
 _BINS = 25
-_MOST_TICKS = 7
 
 
 def row(figures: Iterable[str], caption: str) -> str:
@@ -45,20 +44,6 @@ def against_diagonal(x: ArrayLike, y: ArrayLike, labels: tuple[str, str], height
     cloud = hv.Scatter((dots.real, dots.imag), *labels).opts(color=GROUPS[0], size=size, **common)
     return cloud * hv.Curve([(0, 0), (top, top)], *labels).opts(
         color=NEUTRAL, line_width=1, **common
-    )
-
-
-def group_bars(values: ArrayLike, colours: list[str], label: str, height: int) -> Any:
-    """A bar for each of the groups 1..K, in its colour."""
-    heights = np.nan_to_num(np.asarray(values, float))
-    k = len(colours)
-    groups = np.arange(1, k + 1)
-    corners = groups - 0.4, np.zeros(k), groups + 0.4, heights
-    bars = _holoviews().Rectangles((*corners, colours), vdims="colour")
-    axes = {"xlabel": "Group", "ylabel": label, "xlim": (0.4, k + 0.6)}
-    ticks = groups[:: -(-k // _MOST_TICKS)].tolist()
-    return bars.opts(
-        color="colour", line_color=None, xticks=ticks, **axes, **_plain(height, heights)
     )
 
 

@@ -21,7 +21,7 @@ class Dendrogram(View):
     def draw(self) -> Drawing:
         level = self.state.level
         if not level.analysis.trees:
-            return Drawing.note("This analysis has no tree. Add 'ward' or 'upgma' to its methods.")
+            return Drawing.note("There is no tree: the analysis ran neither Ward nor UPGMA.")
         figure = theme.plot(self.height, y="Height", tools=theme.along_samples())
         figure.min_border_left = theme.MARGIN
         branches = theme.columns("branches", "xs", "ys", "colour", "alpha")

@@ -6,10 +6,10 @@ import pandas as pd
 
 from popviz.stats.popgen.diversity import diversity
 from popviz.style.palette import group_colours
-from popviz.views import charts
 from popviz.views.view import Drawing, View
 
 _MEASURES = {
+    "n": ("Accessions", "{:,.0f}"),
     "he": ("He", "{:.3f}"),
     "ho": ("Ho", "{:.3f}"),
     "allelic_richness": ("Allelic richness", "{:.2f}"),
@@ -22,8 +22,9 @@ class Diversity(View):
 
     title = "Diversity"
     hint = "He is the expected heterozygosity, Ho the observed"
-    redraw_on = ("method", "k", "named")
-    height = 150
+    script = "diversity.js"
+    redraw_on = ("method", "k")
+    saved_for_every_cut = True
 
     def draw(self) -> Drawing:
         state = self.state
@@ -31,34 +32,33 @@ class Diversity(View):
         if collection.kind == "distances":
             return Drawing.note("Diversity needs genotypes; this collection has only distances.")
         found = diversity(collection, state.labels)
-        table = found.reindex(range(1, state.k + 1))
+        table = found.reindex(range(1, state.k + 1))[list(_MEASURES)].dropna(axis=1, how="all")
         colours = group_colours(state.analysis.colours(state.method, state.k))
-        shown = [name for name in _MEASURES if table[name].notna().any()]
-        figures = {
-            name: charts.group_bars(table[name], colours, _MEASURES[name][0], self.height)
-            for name in shown
-            if table[name].max() > 0
-        }
         caption = "A private allele occurs in one group only."
         if drawn := found.attrs.get("rarefied_to_samples"):
             caption = f"Richness counts alleles per locus in {drawn:,} samples. {caption}"
-        html = charts.row(figures, caption) + self._table(table, shown, colours)
-        return Drawing(figures, html=html)
-
-    def _table(self, table: pd.DataFrame, shown: list[str], colours: list[str]) -> str:
-        columns = {"n": ("Accessions", "{:,.0f}")} | {name: _MEASURES[name] for name in shown}
-        head = "".join(f'<th class="number">{title}</th>' for title, _ in columns.values())
-        body = ""
-        for (group, name), colour in zip(self.state.legend.items(), colours, strict=True):
-            swatch = f'<i class="swatch" style="background: {colour}"></i>'
-            body += f"<tr><td>{swatch}{escape(name)}</td>"
-            for column, (_, form) in columns.items():
-                value = table.at[group, column]
-                body += f'<td class="number">{"" if pd.isna(value) else form.format(value)}</td>'
-            body += "</tr>"
-        return f"""
-            <div class="table" style="max-height: 230px" tabindex="0">
-              <table aria-label="Diversity by group">
+        head = "".join(f"<th>{_MEASURES[name][0]}</th>" for name in table.columns)
+        body = "".join(
+            f'<tr><td><i class="swatch" style="background: {colour}"></i><span data-group></span>'
+            f"</td>{''.join(_cell(table[name], row, colour) for name in table.columns)}</tr>"
+            for row, colour in enumerate(colours)
+        )
+        return Drawing(
+            tools="<button data-download>Download</button>",
+            html=f"""
+            <div class="table" tabindex="0">
+              <table class="measures" aria-label="Diversity by group">
                 <thead><tr><th>Group</th>{head}</tr></thead><tbody>{body}</tbody>
               </table>
-            </div>"""
+            </div>
+            <p class="caption">{escape(caption)}</p>""",
+        )
+
+
+def _cell(column: pd.Series, row: int, colour: str) -> str:
+    """A number over a bar, which is full for the largest in the column."""
+    value = column.iloc[row]
+    if pd.isna(value):
+        return "<td></td>"
+    bar = f"background: {colour}; width: {value / (column.max() or 1):.1%}"
+    return f'<td>{_MEASURES[str(column.name)][1].format(value)}<i style="{bar}"></i></td>'

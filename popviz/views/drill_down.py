@@ -111,6 +111,13 @@ def as_explorable(source: Source, passport: pd.DataFrame | None) -> Explorable:
             f"Expected an Analysis, a Collection or ancestry runs, not {type(source).__name__}. "
             "Load a file with popviz.read first."
         )
-    if passport is not None:
+    if passport is not None and not isinstance(passport, pd.DataFrame):
+        raise InputError("passport= takes a DataFrame indexed by id, such as collection.passport.")
+    analysis = source
+    if isinstance(analysis, Collection):
+        analysis = analyze(analysis).with_left_out(analysis.passport)
+    if passport is None:
+        return analysis
+    if not passport.columns.equals(analysis.collection.passport.columns):
         raise InputError("A collection brings its own passport: give it to popviz.read.")
-    return analyze(source) if isinstance(source, Collection) else source
+    return analysis.with_left_out(passport)

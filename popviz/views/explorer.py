@@ -19,9 +19,11 @@ from popviz.views.curves import KCurves
 from popviz.views.dendrogram import Dendrogram
 from popviz.views.diversity import Diversity
 from popviz.views.drill_down import Source
+from popviz.views.export import export_table
 from popviz.views.heading import Heading, Verdict
 from popviz.views.heatmap import HeatMap
-from popviz.views.lists import Contradictions, Duplicates
+from popviz.views.keeper import keep_with_notebook
+from popviz.views.lists import Contradictions, Duplicates, LeftOut
 from popviz.views.map import Map
 from popviz.views.quality import Quality
 from popviz.views.scatter import Scatter
@@ -32,6 +34,7 @@ from popviz.views.state import SETTINGS
 from popviz.views.table import Table
 from popviz.views.tabs import Rows, Tabs
 from popviz.views.view import Drawing, View
+from popviz.writers.sheets import table_rows, write_sheets
 
 if TYPE_CHECKING:
     from popviz.views.widgets import IPyControls, PanelControls
@@ -58,14 +61,16 @@ def explore(
     method, k
         Where to start; by default at the verdict.
     passport
-        Only for ancestry runs: a table indexed by sample id.
+        A table indexed by sample id: the passport of ancestry runs, or that of a collection before
+        it was filtered, from which exports describe the samples left out.
     choices
         An explorer's `choices`, to take up as far as they fit this analysis. Names follow their
         groups' members. By default, those that were saved with the analysis.
     """
-    return Explorer(
-        source, color_by=color_by, method=method, k=k, passport=passport, choices=choices
-    )
+    arguments: dict[str, Any] = {"color_by": color_by, "method": method, "k": k, "choices": choices}
+    explorer = Explorer(source, passport=passport, **arguments)
+    keep_with_notebook(explorer.state, arguments)
+    return explorer
 
 
 def _shared(name: str, doc: str, *, settable: bool = True) -> Any:
@@ -135,11 +140,8 @@ class Explorer(View):
         super().__setattr__(name, value)
 
     def export(self, path: str | os.PathLike[str]) -> Path:
-        """Write the groups on show, with their names and any ancestry shares, as .csv or .xlsx."""
-        from popviz.writers.groups import write_groups
-
-        write_groups(self.analysis, path, method=self.method, k=self.k, names=self.names)
-        return Path(path)
+        """Write the groups on show as .csv or .xlsx, with the columns of the Export button."""
+        return write_sheets({"groups": table_rows(export_table(self.state))}, path)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write an interactive .html report, or the whole analysis with its `choices` as .popviz.
@@ -215,5 +217,5 @@ class Explorer(View):
             "Map": [[Map(self)]],
             "Distances": [[HeatMap(self)]],
             "Misfits": [[Contradictions(self)]],
-            "Quality": [[Quality(self)]],
+            "Quality": [[Quality(self)], [LeftOut(self)]],
         }

@@ -2,16 +2,25 @@
 
 from html import escape
 
+from popviz.style.scales import as_text
+from popviz.views.export import left_out, left_out_passport
 from popviz.views.view import Drawing, View
 
 
 class Heading(View):
-    """The collection's title, the size of the selection, and the ways down into it and back up."""
+    """The title, the size of the selection, the ways down into it and back up, and Export."""
 
     script = "heading.js"
 
     def draw(self) -> Drawing:
         level = self.state.level
+        passport = left_out_passport(level).infer_objects().apply(as_text)
+        outside = [
+            {"id": one, "reason": reason, "passport": row}
+            for (one, reason), row in zip(
+                left_out(level).items(), passport.to_numpy().tolist(), strict=True
+            )
+        ]
         return Drawing(
             html=f"""
             <div class="bar heading">
@@ -22,10 +31,14 @@ class Heading(View):
                 title="Look for groups within the selection: large groups hide small ones"
               >Analyse these</button>
               <button data-clear>Clear</button>
+              <button data-selection title="The selected accessions, as a CSV file"
+              >Export selection</button>
+              <button data-export title="Every accession's group and passport, as a CSV file"
+              >Export groups</button>
             </div>
             <p class="trail" {"" if level.above else "hidden"}>{escape(level.trail)}</p>
             <p role="alert" hidden></p>""",
-            data={"divisible": level.divisible},
+            data={"divisible": level.divisible, "level": level.trail, "left_out": outside},
         )
 
 

@@ -33,7 +33,7 @@ class HeatMap(View):
         analysis = self.state.analysis
         if not analysis.trees or analysis.distances is None:
             return Drawing.note(
-                "The heat map follows a tree. Add 'ward' or 'upgma' to the methods."
+                "The heat map follows a tree, and the analysis ran neither Ward nor UPGMA."
             )
         side = min(FINEST, len(analysis.distances))
         means = {

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import Any
 
 import pandas as pd
 
-from popviz.errors import InputError, name_some
+from popviz.errors import InputError
 from popviz.stats.popgen.conflicts import passport_conflicts
 from popviz.stats.popgen.duplicates import duplicates
+from popviz.views.export import left_out
 from popviz.views.view import Drawing, View
+
+_OTHER_COLUMNS = 3
+"""A saved file has the misfits of this many more passport columns; each is a run at every cut."""
 
 
 class Listing(View):
@@ -26,7 +31,10 @@ class Listing(View):
         caption: str,
         widths: Sequence[int],
     ) -> Drawing:
-        """`table` holds text; `members` are each row's ids; `widths` are the columns' per cent."""
+        """`members` are each row's ids; `widths` are the columns' per cent.
+
+        `table` holds text, or a group's number where its name is to stand.
+        """
         place = {one: number for number, one in enumerate(self.state.level.ids)}
         head = "".join(
             f'<th style="width: {width}%" title="{escape(name)}">{escape(name)}</th>'
@@ -37,7 +45,7 @@ class Listing(View):
                 "rows": table.to_numpy().tolist(),
                 "samples": [[place[one] for one in ids] for ids in members],
             },
-            tools="<button data-all>Select all</button>",
+            tools="<button data-all>Select all</button><button data-download>Download</button>",
             html=f"""
             <p class="caption">{escape(caption)}</p>
             <div class="table" style="max-height: {self.height:d}px" tabindex="0">
@@ -52,7 +60,17 @@ class Contradictions(Listing):
     """Accessions in another genetic group than the others with their passport value."""
 
     title = "Group contradicts passport"
-    redraw_on = ("method", "k", "color_by", "named")
+    redraw_on = ("method", "k", "color_by")
+    saved_for_every_cut = True
+
+    def variants(self) -> list[dict[str, Any]]:
+        passport, shown = self.state.level.passport, self.state.color_by
+        counts = passport.select_dtypes(exclude="floating").nunique()
+        others = [
+            name for name in counts.index[counts.between(2, len(passport) / 5)] if name != shown
+        ]
+        columns = dict.fromkeys([shown, None, *others[:_OTHER_COLUMNS]])
+        return [cut | {"color_by": name} for cut in super().variants() for name in columns]
 
     def draw(self) -> Drawing:
         state, column = self.state, self.state.color_by
@@ -72,9 +90,9 @@ class Contradictions(Listing):
             {
                 "Accession": found.index,
                 "Passport": found["passport"].astype("str"),
-                "Is in": found["group"].map(state.legend),
+                "Is in": found["group"],
                 "With mostly": found["group_mostly"].astype("str").fillna(""),
-                "Expected in": found["usual_group"].map(state.legend),
+                "Expected in": found["usual_group"],
             }
         )
         caption = (
@@ -82,6 +100,28 @@ class Contradictions(Listing):
             f'"{column}"; the clearest come first.'
         )
         return self._listing(table, ([one] for one in found.index), caption, (21, 23, 16, 23, 17))
+
+
+class LeftOut(Listing):
+    """In full, the accessions and loci that were not analysed, and those with no passport."""
+
+    title = "Left out"
+    hint = ""
+    height = 200
+
+    def draw(self) -> Drawing:
+        level = self.state.level
+        report = level.collection.report
+        rows = [(one, "Accession", why) for one, why in left_out(level).items()]
+        if not level.above:
+            rows += [(one, "Passport row", "Has no genotypes") for one in report.without_genotype]
+            rows += [(one, "Accession", "Analysed with no passport") for one in report.unmatched]
+        for removal in report.removals:
+            rows += [(locus, "Locus", f"Filtered: {removal.step}") for locus in removal.loci]
+        if not rows:
+            return Drawing.note("Nothing was left out.")
+        table = pd.DataFrame(rows, columns=["Name", "What", "Why"])
+        return self._listing(table, [[]] * len(rows), f"{len(rows):,} in all.", (25, 20, 55))
 
 
 class Duplicates(Listing):
@@ -105,7 +145,7 @@ class Duplicates(Listing):
         kinds = ["duplicates"] * len(sets) + ["unproven"] * len(clones) + ["relatives"] * len(near)
         table = pd.DataFrame(
             {
-                "Accessions": [name_some(ids, 30) for ids in members],
+                "Accessions": [", ".join(ids) for ids in members],
                 "Are": kinds,
                 "Size": [f"{len(ids):,}" for ids in members],
                 "Distance": [f"{apart:.3f}" for apart in sets["distance"]]

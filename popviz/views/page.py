@@ -1,5 +1,6 @@
 """Turn a view and its parts into the data that `js/page.js` puts on screen."""
 
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from bokeh.embed import json_item
 
 from popviz.errors import InputError
 from popviz.views import payload
-from popviz.views.state import SETTINGS
+from popviz.views.state import SETTINGS, State
 from popviz.views.theme import as_bokeh
 from popviz.views.view import Drawing, View
 
@@ -42,33 +43,46 @@ class Page:
 
     def _draw(self, path: str) -> dict[str, Any]:
         view = self._views[path]
-        try:
-            drawing = view.draw()
-        except InputError as error:
-            drawing = Drawing.note(str(error))
-        figures = {name: as_bokeh(figure) for name, figure in drawing.figures.items()}
-        row = "".join(f'<div data-figure="{name}"></div>' for name in figures)
-        drawings = {
-            path: {
-                "kind": type(view).__name__,
-                "title": view.title,
-                "hint": view.hint,
-                "script": view.script,
-                "drawn_for": payload.settings(self.state, view.redraw_on),
-                "html": f'<div class="row">{row}</div>' if drawing.html is None else drawing.html,
-                "tools": drawing.tools,
-                "data": drawing.data,
-                "figures": {
-                    name: {"height": figure.height, "item": json_item(figure)}
-                    for name, figure in figures.items()
-                },
-            }
-        }
+        drawing = _drawn(view)
+        drawings = {path: _described(view, drawing)}
+        if self._complete and self.state.level.divisible and (variants := view.variants()):
+            twin = copy(view)
+            twin.state = State(view.state.level.analysed, choices={})
+            drawings[path]["variants"] = []
+            for settings in variants:
+                twin.state.update(settings)
+                drawings[path]["variants"].append(_described(twin, _drawn(twin)))
         for name, part in (drawing.parts | drawing.later).items():
             self._views[f"{path}/{name}"] = part
             if self._complete or name in drawing.parts:
                 drawings |= self._draw(f"{path}/{name}")
         return drawings
+
+
+def _drawn(view: View) -> Drawing:
+    try:
+        return view.draw()
+    except InputError as error:
+        return Drawing.note(str(error))
+
+
+def _described(view: View, drawing: Drawing) -> dict[str, Any]:
+    figures = {name: as_bokeh(figure) for name, figure in drawing.figures.items()}
+    row = "".join(f'<div data-figure="{name}"></div>' for name in figures)
+    return {
+        "kind": type(view).__name__,
+        "title": view.title,
+        "hint": view.hint,
+        "script": view.script,
+        "drawn_for": payload.settings(view.state, view.redraw_on),
+        "html": f'<div class="row">{row}</div>' if drawing.html is None else drawing.html,
+        "tools": drawing.tools,
+        "data": drawing.data,
+        "figures": {
+            name: {"height": figure.height, "item": json_item(figure)}
+            for name, figure in figures.items()
+        },
+    }
 
 
 @cache

@@ -16,8 +16,8 @@ from popviz.style.scales import as_text, holds_numbers, passport_scale
 from popviz.views.drill_down import Level
 from popviz.views.state import State
 
-_WHOLE = 250
-"""Ancestry shares travel as one byte each, in 250ths."""
+_WHOLE = 1000
+"""Ancestry shares travel as whole thousandths."""
 
 
 def samples(level: Level) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def samples(level: Level) -> dict[str, Any]:
         "ids": level.ids.tolist(),
         "neutral": NEUTRAL,
         "whole": _WHOLE,
-        "passport": [_column(name, level.passport[name]) for name in level.passport.columns],
+        "passport": [_column(name, level) for name in level.passport.columns],
         "methods": [
             {
                 "key": method,
@@ -70,14 +70,16 @@ def _plain(value: Any) -> Any:
     return {"dtype": array.dtype.name, "bytes": base64.b64encode(array.tobytes()).decode()}
 
 
-def _column(name: str, column: pd.Series) -> dict[str, Any]:
+def _column(name: str, level: Level) -> dict[str, Any]:
+    column, whole = level.passport[name], level.top.passport[name]
+    scale = passport_scale(whole).of(whole.index.get_indexer(level.ids))
     codes, values = pd.factorize(as_text(column))
     return {
         "name": name,
         "values": values.tolist(),
         "codes": codes,
         "numeric": holds_numbers(column),
-        "scale": vars(passport_scale(column)),
+        "scale": vars(scale),
     }
 
 
@@ -91,6 +93,6 @@ def _partition(level: Level, method: str, k: int) -> dict[str, Any]:
         "colours": group_colours(level.analysis.colours(method, k)),
         "keys": level.keys(method, k),
         "order": bar_order(shares, leaves_of(level.analysis.trees, method)),
-        "shares": np.round(shares * _WHOLE).astype(np.uint8) if fractional else None,
+        "shares": np.round(shares * _WHOLE).astype(np.uint16) if fractional else None,
         "largest": shares.max(axis=1) if fractional else None,
     }

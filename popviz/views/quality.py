@@ -119,8 +119,7 @@ class SampleQuality(_Part):
             edges = charts.share_bins(shares)
             bins = np.where(np.isnan(shares), -1, np.searchsorted(edges[1:-1], shares, "right"))
             data[name] = {"edges": (100 * edges).round(6).tolist(), "bins": bins}
-            tools = theme.along_samples()[:1]
-            figure = theme.plot(self.height, x=f"{_LABELS[name]} (%)", y="Accessions", tools=tools)
+            figure = theme.plot(self.height, x=f"{_LABELS[name]} (%)", y="Accessions")
             figure.xaxis.ticker.desired_num_ticks = 3
             bars = theme.columns("bars", "left", "right", "top", "alpha")
             figure.quad(

@@ -5,6 +5,7 @@ import os
 from base64 import b64encode
 from html import escape
 from pathlib import Path
+from uuid import uuid4
 
 from bokeh.settings import settings
 
@@ -21,6 +22,7 @@ _TEMPLATE = """<!DOCTYPE html>
   script-src 'unsafe-inline' 'unsafe-eval' data:; style-src 'unsafe-inline'">
 <link rel="icon" href="data:,">
 <title>{title}</title>
+<style>@page {{ size: A4 landscape; margin: 10mm }}</style>
 <script type="importmap">{import_map}</script>
 <script>{bokeh}</script>
 </head>
@@ -34,7 +36,9 @@ _TEMPLATE = """<!DOCTYPE html>
 <script type="module">
 import {{unpack}} from "popviz/bridge.js"
 import {{Page}} from "popviz/page.js"
-new Page(document.querySelector("main"), await unpack("{page}"))
+import {{fitToPaper, remember}} from "popviz/saved.js"
+remember(new Page(document.querySelector("main"), await unpack("{page}")).store, "{identity}")
+fitToPaper(document.body)
 </script>
 </body>
 </html>
@@ -54,6 +58,7 @@ def to_html(view: View) -> str:
         methods=methods and f"<b>Methods.</b> {escape(methods, quote=False)}",
         title=escape(view.state.level.title),
         bokeh=(settings.bokehjs_path() / "js/bokeh.min.js").read_text(encoding="utf-8"),
+        identity=uuid4().hex,
         import_map=json.dumps({"imports": imports}),
         page=Page(view.alone(controls=True), complete=True).whole(),
     )

@@ -67,6 +67,7 @@ class Unanalysed:
 
     verdict = None
     distances = None
+    set_aside = ()
 
     def __init__(self, collection: Collection | Samples, method: str = "none") -> None:
         self.collection = collection

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from numbers import Real
@@ -42,6 +42,9 @@ class State(param.Parameterized):
     mixed = param.Number(default=0.5, doc="A sample with no ancestry share this large is mixed.")
     views = param.Dict(default={}, doc="The tab, and each view's menus, search and sort.")
     named = param.Dict(default={}, doc="Group names by `Level.keys`; see `names`.")
+    replaced = param.Boolean(doc="Whether the cell that made it has since made another.")
+    keep: Callable[[Iterable[str]], None] | None = None
+    """Told which settings were changed by hand; see `keeper.py`."""
 
     def __init__(self, source: Source, **settings: Any) -> None:
         super().__init__()

@@ -6,11 +6,8 @@ from typing import Any, cast
 from bokeh import plotting
 from bokeh.models import (
     Axis,
-    BoxSelectTool,
     ColumnDataSource,
-    Drag,
     Grid,
-    LassoSelectTool,
     Plot,
     Range1d,
     WheelZoomTool,
@@ -51,23 +48,20 @@ def plot(
     made.grid.visible = False
     for axis in made.axis:
         axis.ticker.desired_num_ticks = 4
-    made.toolbar.active_drag = next((tool for tool in tools if isinstance(tool, Drag)), None)
+    made.toolbar.active_drag = None
     made.toolbar.active_scroll = next((t for t in tools if isinstance(t, WheelZoomTool)), None)
     return made
 
 
 def along_samples() -> list[Any]:
-    """Tools for a figure with samples along x: drag to select a stretch, Ctrl and wheel to zoom."""
+    """Tools for a figure with samples along x: Ctrl and the wheel zoom along it."""
     wheel = WheelZoomTool(dimensions="width", modifiers={"ctrl": True}, maintain_focus=False)
-    return [BoxSelectTool(dimensions="width", renderers=[]), wheel]
+    return [wheel]
 
 
 def lasso() -> list[Any]:
-    """Tools for a figure of points: draw around some to select, Ctrl and wheel to zoom."""
-    return [
-        LassoSelectTool(continuous=False, renderers=[]),
-        WheelZoomTool(modifiers={"ctrl": True}),
-    ]
+    """Tools for a figure of points: Ctrl and the wheel zoom. `figure.js` draws the lasso."""
+    return [WheelZoomTool(modifiers={"ctrl": True})]
 
 
 def columns(name: str, *names: str) -> ColumnDataSource:

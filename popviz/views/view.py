@@ -17,6 +17,11 @@ import panel as pn
 from popviz.views.drill_down import Source
 from popviz.views.state import State
 
+_UNTIL_DRAWN = """
+<style>:has(> [data-root-id] > *) ~ .popviz-absent { display: none }</style>
+<p class="popviz-absent">If no picture appears here, restart the kernel and run all cells: the
+output that held this view's scripts has been cleared, or the notebook is not trusted.</p>"""
+
 
 @dataclass
 class Drawing:
@@ -70,6 +75,8 @@ class View(pn.viewable.Viewer):
     """Which of "groups" and "passport" to explain when the view stands alone."""
     redraw_on: ClassVar[tuple[str, ...]] = ()
     """Settings that a script cannot follow. Python draws again when one changes."""
+    saved_for_every_cut: ClassVar[bool] = False
+    """Whether a saved file holds a drawing for each method and K, and not only the current one."""
     height = 300
     state: State
 
@@ -94,6 +101,11 @@ class View(pn.viewable.Viewer):
         """Build fresh figures and data from `self.state`."""
         raise NotImplementedError
 
+    def variants(self) -> list[dict[str, Any]]:
+        """The values of `redraw_on` for which a saved file holds a drawing."""
+        cuts = self.state.level.cuts if self.saved_for_every_cut else []
+        return [{"method": method, "k": k} for method, k in cuts]
+
     def alone(self, *, controls: bool = False) -> View:
         """This view with what it needs to be read by itself: a heading and legends.
 
@@ -117,6 +129,12 @@ class View(pn.viewable.Viewer):
         from popviz.views.bridge import Bridge
 
         return Bridge(self.alone())
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        bundle = super()._repr_mimebundle_(include, exclude)
+        if isinstance(bundle, tuple) and "text/html" in bundle[0]:
+            bundle[0]["text/html"] += _UNTIL_DRAWN
+        return bundle
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.state.level.title}>"

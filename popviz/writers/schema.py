@@ -36,7 +36,7 @@ RECORDS = {
     "Analysis": Record(
         Analysis,
         "collection settings distances trees ordination groupings scores verdict ancestry "
-        "software set_aside notes described choices",
+        "software set_aside notes described left_out_passport choices",
     ),
     "Settings": Record(Settings, "k methods metric seed"),
     "Grouping": Record(Grouping, "labels colours silhouettes names"),
@@ -84,7 +84,7 @@ def _to_2(manifest: Manifest) -> None:
         kind = "gradient" if verdict.pop("gradient") else "groups"
         verdict["kind"] = "none" if verdict["k"] == 1 else kind
     _add(manifest, "Verdict", support=support_by_k({}), warnings=())
-    _add(manifest, "Analysis", described={}, choices="{}")
+    _add(manifest, "Analysis", described={}, left_out_passport=None, choices="{}")
     _add(manifest, "Grouping", names=())
 
 

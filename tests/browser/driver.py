@@ -97,6 +97,10 @@ class Notebook(Visit):
         self.page.reload()
         self.wait_for_kernel()
 
+    def restart(self):
+        self.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        self.wait_for_kernel()
+
     def wait_for_kernel(self):
         self.page.wait_for_function(
             """() => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel

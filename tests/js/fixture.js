@@ -20,7 +20,7 @@ export function content(token = "token") {
   const shares = [[0.98, 0.02], [0.7, 0.3], [0.4, 0.6], [0, 1]]
   return {
     token,
-    settings: {method: "ward", k: 2, selected: [], color_by: null, mixed: 0.7, named: {}},
+    settings: {method: "ward", k: 2, selected: [], color_by: null, mixed: 0.7, named: {}, views: {}},
     samples: {
       ids: ["a", "b", "c", "d"],
       whole: 250,

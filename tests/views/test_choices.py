@@ -5,6 +5,7 @@ import json
 import pytest
 
 import popviz as pv
+from popviz.writers.groups import group_table
 
 
 @pytest.fixture(scope="module")
@@ -63,5 +64,5 @@ def test_a_name_with_no_group_waits_for_it(ex, analysis):
 def test_choices_are_saved_with_the_analysis(ex, tmp_path):
     loaded = pv.load(ex.save(tmp_path / "named.popviz"))
     assert loaded.names("upgma", 3) == {1: "A", 2: "B", 3: "C"}
-    assert set(pv.group_table(loaded, method="upgma", k=3)["group_name"]) == {"A", "B", "C"}
+    assert set(group_table(loaded, method="upgma", k=3)["group_name"]) == {"A", "B", "C"}
     assert pv.explore(loaded).choices == ex.choices

@@ -11,7 +11,8 @@ from popviz.style.scales import as_text, default_column, passport_scale
 def test_rare_values_share_a_class_and_common_ones_keep_theirs():
     scale = passport_scale(pd.Series([f"village {i}" for i in range(300)] + ["Zomba"] * 5 + [" "]))
     assert len(scale.names) == len(PASSPORT) + 1 == len(set(scale.colours))
-    assert scale.names[-3:] == ["Zomba", "282 others", "Not given"]
+    assert scale.names[-3:] == ["Zomba", "Others", "Not given"]
+    assert len(scale.sections) == 302 and np.bincount(scale.section).max() == 5
     assert np.bincount(scale.classes)[-3:].tolist() == [5, 282, 1]
 
 

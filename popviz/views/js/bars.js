@@ -3,7 +3,7 @@
 import {count, fillMenu} from "popviz/dom.js"
 import {alongSamples, runs, seen, show, stack, strip} from "popviz/raster.js"
 import {rowLabels, rowsOf} from "popviz/rows.js"
-import {sectionLabels} from "popviz/sections.js"
+import {dividers, sectionLabels, sectionOrder} from "popviz/sections.js"
 
 const STRIP = 10
 const GAP = 4
@@ -12,7 +12,11 @@ const GAP = 4
 export default function ({store, el, data, figures, on}) {
   const panels = Object.keys(figures).sort().map((name) => figures[name])
   const menu = el.querySelector("[data-order]")
-  let order, sorting
+  const sectionTools = el.querySelector("[data-sections]")
+  const [sectionMenu, ...movers] = sectionTools.children
+  let order, sorting, places
+  const wishes = () => store.choice("sections") ?? {}
+  const wish = (order) => store.choose("sections", {...wishes(), [store.column.name]: order})
 
   // The finest grouping on show sets the order, with ancestry preferred since it ranks within groups.
   function lead() {
@@ -28,10 +32,17 @@ export default function ({store, el, data, figures, on}) {
     sorting = choices.some(([key]) => key === store.state.order) ? store.state.order : "group"
     order = sorting === "tree" ? leaves : lead().order
     if (sorting === "passport") {
-      const sections = column.scale.names.map(() => [])
-      for (const sample of order) sections[column.scale.classes[sample]].push(sample)
-      order = Int32Array.from(sections.flat())
+      const {sections, section} = column.scale
+      const wished = Object.hasOwn(wishes(), column.name) ? wishes()[column.name] : "name"
+      const members = sections.map(() => [])
+      for (const sample of order) members[section[sample]].push(sample)
+      places = sectionOrder(column, wished, lead())
+      order = Int32Array.from(places.flatMap((code) => members[code]))
+      sectionMenu.value = Array.isArray(wished) ? "own" : wished
+      const picked = new Set(store.state.selected.map((sample) => section[sample]))
+      for (const mover of movers) mover.hidden = picked.size !== 1
     }
+    sectionTools.hidden = sorting !== "passport"
     if (menu.dataset.choices !== choices.join()) fillMenu(menu, choices)
     Object.assign(menu, {value: sorting}).dataset.choices = choices.join()
   }
@@ -53,13 +64,10 @@ export default function ({store, el, data, figures, on}) {
 
     const partition = lead()
     const [codes, nameOf] = sorting === "passport"
-      ? [column.scale.classes, (code) => column.scale.names[code]]
+      ? [column.scale.section, (code) => column.scale.sections[code]]
       : [partition.labels, (code) => store.givenName(code, partition) ?? `${code + 1}`]
     const stretches = sorting === "tree" ? [] : runs(order, codes)
-    const dividers = stretches.slice(1).filter(({start}) => start > figure.xRange[0] && start < figure.xRange[1])
-      .map(({start}) => ({left: figure.left(start), top: figure.frame.top, className: "divider",
-        style: {height: `${figure.frame.height}px`}}))
-    figure.label([...rowLabels(figure, store, data, rows), ...dividers, ...footers(figure, stretches, nameOf)])
+    figure.label([...rowLabels(figure, store, data, rows), ...dividers(figure, stretches), ...footers(figure, stretches, nameOf)])
   }
 
   // Zoomed far in, the samples' own ids replace the names of the sections.
@@ -85,6 +93,13 @@ export default function ({store, el, data, figures, on}) {
     countMixed()
   }
   menu.onchange = () => store.set({order: menu.value})
+  sectionMenu.onchange = () => wish(sectionMenu.value)
+  movers.forEach((mover, right) => (mover.onclick = () => {
+    const {sections, section} = store.column.scale
+    const from = places.indexOf(section[store.state.selected[0]])
+    const moved = places.toSpliced(from, 1).toSpliced(Math.max(0, from + (right ? 1 : -1)), 0, places[from])
+    wish(moved.map((code) => sections[code]))
+  }))
 
   arrange()
   const zoom = alongSamples(el, store, panels, () => order)
@@ -93,12 +108,12 @@ export default function ({store, el, data, figures, on}) {
     const rowAt = ({y}) => rowsOf(store, data, panel).at(-1 - Math.max(0, Math.floor(y)))
     figure.onHover((point) => store.describe(sampleAt(point), rowAt(point) ?? lead()))
     figure.onClick((point, event) => {
-      const classes = store.column?.scale.classes
-      const alike = (sample) => classes[sample] === classes[sampleAt(point)]
+      const section = store.column?.scale.section
+      const alike = (sample) => section[sample] === section[sampleAt(point)]
       store.select(point.y < 0 ? store.where(alike) : [sampleAt(point)], event)
     })
   })
-  on(["method", "k", "color_by", "selected", "order", "named"], () => {
+  on(["method", "k", "color_by", "selected", "order", "named", "views.sections"], () => {
     arrange()
     panels.forEach((figure, panel) => drawPanel(figure, rowsOf(store, data, panel)))
     zoom()

@@ -45,10 +45,12 @@ export function render({model, el}) {
   async function receive(page, message) {
     if (message.page) {
       if (message.token === page.store.token) return page
+      page.store.link.heard()
       page.remove()
       return start(message.page)
     }
     page.answered()
+    page.store.link.heard(message.notice)
     if (message.part) page.add(await unpack(message.part))
     else if (message.failed) page.parts.get(message.failed)?.failed(message.why)
     else page.store.link.hear(message)

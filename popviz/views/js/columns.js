@@ -1,5 +1,6 @@
 // The columns of the table: id, group, ancestry share where there is one, and the passport.
 // Each has a name, text(sample), and key(sample) to sort by: a number, or NaN for a blank.
+// A search looks at terms(sample) where there are any, and else at the text.
 
 const collator = new Intl.Collator("en", {numeric: true})
 const ranks = new WeakMap()
@@ -23,6 +24,7 @@ export function tableColumns(store) {
   const group = {
     name: "Genetic group",
     text: (i) => names[labels[i]] + (store.isMixed(i, partition) ? " (mixed)" : ""),
+    terms: (i) => [names[labels[i]], `Group ${labels[i] + 1}`, store.isMixed(i, partition) ? "mixed" : ""],
     key: (i) => labels[i],
     colour: (i) => colours[labels[i]],
   }

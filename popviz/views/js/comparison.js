@@ -6,16 +6,30 @@ import {points} from "popviz/points.js"
 // Pixels that the matrix may take across.
 const ROOM = 400
 
+// A group that is mostly one of ours, and most of it, takes its colour; no other group keeps that.
+function matchedColours(ours, other) {
+  const shared = other.sizes.map(() => ours.sizes.map(() => 0))
+  other.labels.forEach((group, sample) => shared[group][ours.labels[sample]]++)
+  const matched = shared.map((row, group) =>
+    ours.colours[row.findIndex((both, i) => 2 * both > Math.max(ours.sizes[i], other.sizes[group]))])
+  const free = other.colours.filter((colour, group) => matched[group] && !matched.includes(colour))
+  return other.colours.map((colour, group) => matched[group] ?? (matched.includes(colour) ? free.pop() : colour))
+}
+
 /** @param {Context} context */
 export default function ({store, el, data, figures, on}) {
   const [menu, matrix, status] = ["select", ".matrix", "[role=status]"].map((s) => el.querySelector(s))
   const [leftSide, rightSide] = el.querySelectorAll("[data-side]")
-  let wish = data.other
   let cells = []
 
-  // The other method at this K, or at the nearest that it has.
+  // The other method at this K, or at the nearest that it has, in colours that mean the same here.
+  let painted
   function theirs() {
-    return store.partition(menu.value, store.nearest(menu.value, store.state.k))
+    const [ours, other] = [store.partition(), store.partition(menu.value, store.nearest(menu.value, store.state.k))]
+    if (painted?.ours !== ours || painted.other !== other) {
+      painted = {ours, other, partition: {...other, colours: matchedColours(ours, other)}}
+    }
+    return painted.partition
   }
 
   const asOther = Object.assign(Object.create(store), {partition: theirs, select: store.select.bind(store)})
@@ -81,16 +95,13 @@ export default function ({store, el, data, figures, on}) {
     ;[event.target.tabIndex, next.tabIndex] = [-1, 0]
     next.focus()
   }
-  menu.onchange = () => {
-    wish = menu.value
-    drawMatrix()
-    drawSelection()
-  }
-  on(["method"], () => {
+  menu.onchange = () => store.choose("other", menu.value)
+  on(["method", "views.other"], () => {
+    const wish = store.choice("other") ?? data.other
     const others = store.methods.filter(({key}) => key !== store.state.method)
     fillMenu(menu, others.map(({key, name}) => [key, name]))
     menu.value = (others.find(({key}) => key === wish) ?? others.at(-1)).key
   })
-  on(["method", "k", "named"], drawMatrix)
-  on(["method", "k", "named", "selected", "mixed"], drawSelection)
+  on(["method", "k", "named", "views.other"], drawMatrix)
+  on(["method", "k", "named", "selected", "mixed", "views.other"], drawSelection)
 }

@@ -2,6 +2,9 @@
 
 import {h} from "popviz/dom.js"
 
+// A pointer that moves no more than this many pixels has clicked, not dragged.
+const SLIP = 4
+
 export class Figure {
   // `reframed` is called when the frame's size or ranges have changed.
   static async embed(el, {item, height}, reframed) {
@@ -18,6 +21,8 @@ export class Figure {
     this.plot = view.model
     this.overlay = h("div", {className: "labels"})
     el.append(this.overlay)
+    // A finger that moves up or down scrolls the page.
+    view.canvas_view.events_el.style.touchAction = "pan-y pinch-zoom"
     let last
     view.repainted?.connect(() => {
       const {left, top, width, height} = this.frame
@@ -97,7 +102,7 @@ export class Figure {
     let down
     this.el.addEventListener("pointerdown", (event) => (down = event), true)
     this.el.addEventListener("pointermove", ({clientX, clientY}) => {
-      if (down && Math.hypot(clientX - down.clientX, clientY - down.clientY) > 4) down = null
+      if (down && Math.hypot(clientX - down.clientX, clientY - down.clientY) > SLIP) down = null
     }, true)
     this.el.addEventListener("click", (event) => {
       const point = this.at(event)
@@ -106,11 +111,34 @@ export class Figure {
     })
   }
 
-  // `act(geometry, event)` when a box or lasso is let go.
-  onRegion(act) {
-    let down
-    this.el.addEventListener("pointerdown", (event) => (down = event), true)
-    this.plot.on_event("selectiongeometry", ({final, geometry}) => final && act(geometry, down))
+  // `act({x, y}, event)` with the points of a drag, when it is let go. It is drawn as a lasso, or as
+  // a `band` from its first x to its last, and may begin or end outside the axes.
+  onRegion(act, band = false) {
+    const shape = h("div", {className: "region", hidden: true})
+    this.el.append(shape)
+    let down, path
+    this.el.addEventListener("pointerdown", (event) => {
+      down = event.button || event.target.closest("[role=slider]") ? null : event
+      path = [this.at(event)]
+    }, true)
+    this.el.addEventListener("pointermove", (event) => {
+      if (!down || !event.buttons) return
+      const [first, last] = [path[0], this.at(event)]
+      path.push(last)
+      if (shape.hidden && Math.hypot(last.left - first.left, last.top - first.top) <= SLIP) return
+      this.el.setPointerCapture(event.pointerId)
+      const {top, bottom} = this.frame
+      const corners = band
+        ? [[first.left, top], [last.left, top], [last.left, bottom], [first.left, bottom]]
+        : path.map(({left, top}) => [left, top])
+      shape.hidden = false
+      shape.style.clipPath = `polygon(evenodd, ${corners.map(([x, y]) => `${x}px ${y}px`)})`
+    }, true)
+    const end = ({type}) => {
+      if (type === "pointerup" && !shape.hidden) act({x: path.map(({x}) => x), y: path.map(({y}) => y)}, down)
+      ;[down, shape.hidden] = [null, true]
+    }
+    for (const type of ["pointerup", "pointercancel"]) this.el.addEventListener(type, end, true)
   }
 }
 

@@ -1,4 +1,4 @@
-// The legend of the groups. It keeps to one line, so that nothing below it moves as K changes.
+// The legend of the groups. It never gets lower again, so what is below does not jump to and fro with K.
 
 import {accessions, count, h, inkOn, refill} from "popviz/dom.js"
 
@@ -34,18 +34,19 @@ export default function ({store, el, on}) {
     return h("button", {className: "chip", title, ariaLabel: title, onclick},
       badge(partition, group),
       name && h("span", {}, name),
-      partition.k <= 16 ? h("small", {}, count(size)) : null)
+      h("small", {}, count(size)))
   }
 
   function draw() {
     const partition = store.partition()
     refill(legend, partition.sizes.map((_, group) => (naming ? field : chip)(partition, group)))
-    legend.classList.toggle("line", !naming)
+    legend.style.minHeight = naming ? "" : `${legend.offsetHeight}px`
     rename.textContent = naming ? "Done" : "Name groups"
   }
 
   function toggle() {
     naming = !naming
+    legend.style.minHeight = ""
     draw()
     ;(naming ? legend.querySelector("input") : rename).focus()
   }

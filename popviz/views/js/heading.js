@@ -1,10 +1,11 @@
-// The size of the selection, and the buttons that analyse it again and lead back up.
+// The size of the selection, and the buttons that analyse it again and lead back up, and Export.
 
 import {count} from "popviz/dom.js"
+import {download, fileName, groupRows} from "popviz/export.js"
 
 /** @param {Context} context */
 export default function ({store, el, data, on}) {
-  const [up, down, clear] = ["up", "down", "clear"].map((name) => el.querySelector(`[data-${name}]`))
+  const [up, down, clear, all, some] = ["up", "down", "clear", "export", "selection"].map((name) => el.querySelector(`[data-${name}]`))
   const alert = el.querySelector("[role=alert]")
 
   // When all goes well, Python answers with a whole new page.
@@ -20,10 +21,12 @@ export default function ({store, el, data, on}) {
   up.onclick = () => go(up, "up")
   down.onclick = () => go(down, "down")
   clear.onclick = () => store.select([])
+  all.onclick = () => download(fileName(store, "groups"), groupRows(store, store.where(() => true), data.level, data.left_out))
+  some.onclick = () => download(fileName(store, "selection"), groupRows(store, store.state.selected, data.level))
   on(["selected"], () => {
     const size = store.state.selected.length
     el.querySelector("[role=status]").textContent = size ? `${count(size)} selected` : ""
-    clear.hidden = !size
+    clear.hidden = some.hidden = !size
     down.hidden = !data.divisible || size < 3 || size === store.n
     alert.hidden = true
   })

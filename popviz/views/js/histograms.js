@@ -14,8 +14,10 @@ export default function ({store, data, figures, on}) {
 
     figure.onHover(({x}) => [accessions(members[binAt(x)].length), `${edges[binAt(x)]}% to ${edges[binAt(x) + 1]}%`])
     figure.onClick(({x}, event) => store.select(members[binAt(x)], event))
-    figure.onRegion(({x0, x1}, event) =>
-      store.select(members.slice(binAt(Math.min(x0, x1)), binAt(Math.max(x0, x1)) + 1).flat(), event))
+    figure.onRegion(({x}, event) => {
+      const ends = [binAt(x[0]), binAt(x.at(-1))]
+      store.select(members.slice(Math.min(...ends), Math.max(...ends) + 1).flat(), event)
+    }, true)
 
     on(["selected"], () => {
       const {mask} = store

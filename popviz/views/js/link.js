@@ -1,6 +1,16 @@
 // Keeps a store equal to the state in Python, through whichever outputs are open.
 
-export const WAITING = "Waiting for Python. If the kernel has been restarted, run this cell again."
+const inNotebook = Boolean(globalThis.document?.querySelector(".jp-Notebook, .cell"))
+const AGAIN = inNotebook ? "If the kernel was restarted, run all cells again." : "If this lasts, reload the page."
+export const WAITING = `${inNotebook ? "Python" : "The server"} has not answered; it may be busy. ${AGAIN}`
+const NOTICES = {
+  silent: `${WAITING} Until it answers, changes are not kept; Export still works.`,
+  replaced: "This view's explorer has been made anew, and it is not linked to the new one. Run this cell again.",
+  unkept: "Your choices could not be written beside the notebook, and will not outlast the kernel. Export the groups.",
+  unstored: "This browser keeps nothing for this page, so names will not outlast a reload. Export the groups.",
+}
+// Milliseconds to wait for an answer, and for the end of an analysis that Python has begun.
+const PATIENCE = 5000, LONG = 30_000
 
 export class Link {
   /** @param {Store} store */
@@ -11,6 +21,9 @@ export class Link {
     this.edits = 0
     this.lastEdit = {}
     this.revision = 0
+    // What every output should say about the link, and the functions that make them say it.
+    this.notice = ""
+    this.watchers = new Set()
   }
 
   // An output that Python has answered can carry edits and requests, first any made in the meantime.
@@ -35,8 +48,26 @@ export class Link {
 
   // Edits and requests that depend on them take the same route, and so arrive in order.
   ask(message) {
+    this.expect()
     this.senders.at(-1)?.({token: this.store.token, ...message})
   }
+
+  // Nothing tells a page that its kernel has gone, except that no answer comes.
+  expect(patience = PATIENCE) {
+    this.timer ??= setTimeout(() => {
+      this.heard("silent")
+      this.report?.(WAITING)
+    }, patience)
+  }
+
+  heard(notice = null) {
+    clearTimeout(this.timer)
+    this.timer = null
+    if (this.notice === (this.notice = NOTICES[notice] ?? "")) return
+    for (const watcher of this.watchers) watcher()
+  }
+
+  get silent() { return this.notice === NOTICES.silent }
 
   // `report` is told of any problem that Python meets.
   request(message, report) {
@@ -47,7 +78,8 @@ export class Link {
   }
 
   // A setting edited here since Python spoke keeps its newer value, so a slider never jumps back.
-  hear({token, revision, heard, settings, problem}) {
+  hear({token, revision, heard, settings, problem, working}) {
+    if (working) return this.expect(LONG)
     if (problem) return this.report?.(problem)
     if (token !== this.store.token || revision <= this.revision) return
     this.revision = revision

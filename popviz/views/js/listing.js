@@ -1,6 +1,7 @@
 // A list whose rows each stand for some samples. Rows are added as they are scrolled to.
 
 import {h} from "popviz/dom.js"
+import {download, fileName} from "popviz/export.js"
 
 const BATCH = 60
 
@@ -9,13 +10,14 @@ export default function ({store, el, data: {rows, samples}, on}) {
   const [scroller, body] = [".table", "tbody"].map((s) => el.querySelector(s))
   let order = [...rows.keys()]
   let [anchor, cursor, own] = [0, -1, null]
-  const chosen = (row) => Boolean(store.mask) && samples[row].every((sample) => store.mask[sample])
+  const chosen = (row) => Boolean(store.mask && samples[row].length) && samples[row].every((sample) => store.mask[sample])
+  const texts = (row) => rows[row].map((cell) => (typeof cell === "number" ? store.name(cell - 1) : cell))
 
   function grow(size) {
     const start = body.rows.length
     body.append(...order.slice(start, size).map((row, i) =>
       h("tr", {ariaSelected: chosen(row), onclick: (event) => choose(start + i, event)},
-        ...rows[row].map((text) => h("td", {title: text}, text)))))
+        ...texts(row).map((text) => h("td", {title: text}, text)))))
   }
 
   function mark() {
@@ -48,6 +50,9 @@ export default function ({store, el, data: {rows, samples}, on}) {
     body.rows[cursor].scrollIntoView({block: "nearest"})
   }
   el.querySelector("[data-all]").onclick = (event) => store.select(samples.flat(), event)
+  el.querySelector("[data-all]").hidden = !samples.some((some) => some.length)
+  el.querySelector("[data-download]").onclick = () => download(fileName(store, el.dataset.view.toLowerCase()),
+    [[...el.querySelectorAll("th")].map((cell) => cell.textContent), ...[...rows.keys()].map(texts)])
 
   // A selection made in another view comes to the top; one made here moves no rows.
   on(["selected"], () => {
@@ -57,5 +62,10 @@ export default function ({store, el, data: {rows, samples}, on}) {
     ;[scroller.scrollTop, anchor, cursor] = [0, 0, -1]
     body.replaceChildren()
     grow(BATCH)
+  })
+  on(["named"], () => {
+    const shown = body.rows.length
+    body.replaceChildren()
+    grow(shown)
   })
 }

@@ -3,16 +3,16 @@
 import {accessions, count, fillMenu, h} from "popviz/dom.js"
 import {zoomButton} from "popviz/figure.js"
 import {gather} from "popviz/pies.js"
-import {extent, padded} from "popviz/points.js"
+import {extent, inside, padded} from "popviz/points.js"
 
 // Degrees of latitude that the closest automatic zoom still shows.
 const CLOSEST = 4
 
 /** @param {Context} context */
-export default function ({store, el, data, figures: {map: figure}, on}) {
+export default function ({store, el, data, figures: {map: figure}, on, keep}) {
   const {x, y, country, countries, exact, borders} = data
   const placed = store.where((i) => !isNaN(x[i]))
-  const spots = [...Map.groupBy(placed, (i) => `${x[i]} ${y[i]}`).values()]
+  const spots = [...Map.groupBy(placed, (i) => `${x[i]} ${y[i]} ${country[i]}`).values()]
   const [countryMenu, colourMenu] = el.querySelectorAll("select")
   let [pies, framed, size] = [[], "", ""]
 
@@ -37,7 +37,7 @@ export default function ({store, el, data, figures: {map: figure}, on}) {
     if (size !== (size = `${width} ${height}`)) [figure.xRange, figure.yRange] = fit(null)
     if (framed === (framed = `${size} ${figure.xRange} ${figure.yRange}`)) return
     const inSight = spots
-      .map((samples) => ({samples, left: figure.left(x[samples[0]]), top: figure.top(y[samples[0]])}))
+      .map((samples) => ({samples, country: country[samples[0]], left: figure.left(x[samples[0]]), top: figure.top(y[samples[0]])}))
       .filter(({left, top}) => figure.frame.contains(left, top))
     // Large pies suit a few countries, but would swallow their neighbours among many collecting sites.
     const crowding = Math.min(3, Math.max(1, Math.sqrt(inSight.length / 25)))
@@ -108,15 +108,14 @@ export default function ({store, el, data, figures: {map: figure}, on}) {
   })
   figure.onClick((point, event) => store.select(pieAt(point)?.samples ?? [], event))
   figure.onRegion((polygon, event) => {
-    const {point_in_poly: inside} = Bokeh.require("core/hittest")
-    const circled = pies.filter(({samples: [i]}) => inside(x[i], y[i], polygon.x, polygon.y))
+    const circled = pies.filter(({samples: [i]}) => inside(x[i], y[i], polygon))
     store.select(circled.flatMap((pie) => pie.samples), event)
   })
 
   fillMenu(colourMenu, [["group", "By group"], ["passport", "By passport"]])
   fillMenu(countryMenu, [[-1, "Country…"], ...countries.entries()])
   countryMenu.hidden = !countries.length
-  colourMenu.onchange = draw
+  keep(colourMenu, "pies")
   const ofCountry = () => store.where((i) => country[i] >= 0 && country[i] === +countryMenu.value)
   countryMenu.onchange = () => store.select(ofCountry())
 
@@ -132,5 +131,5 @@ export default function ({store, el, data, figures: {map: figure}, on}) {
 
   on(["selected"], () => `${ofCountry()}` === `${store.state.selected}` || (countryMenu.value = -1))
   on(["color_by"], () => (colourMenu.hidden = !store.column))
-  on(["method", "k", "color_by", "selected"], draw)
+  on(["method", "k", "color_by", "selected", "views.pies"], draw)
 }

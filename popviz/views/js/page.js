@@ -13,7 +13,9 @@ const LATER = 200
 const FIRST_PAUSE = 400, LAST_PAUSE = 30_000
 
 /** @param {Store} store */
-function savedFor(store, {method, k}) {
+function savedFor(store, {drawn_for: {method, k}, variants}) {
+  const columns = [...new Set(variants?.map((one) => one.drawn_for.color_by))].filter(Boolean)
+  if (columns.length) return `This file has it only for the passport's ${columns.join(", ")}`
   const moved = (method && method !== store.state.method) || (k && k !== store.state.k)
   const settings = [method && store.method(method).name, k && `K = ${k}`].filter(Boolean).join(", ")
   return moved ? `This file has it only for ${settings}` : "As it was when the file was saved"
@@ -37,10 +39,17 @@ export class Page {
     this.el.style.minHeight = `${host.querySelector(".popviz")?.offsetHeight ?? 0}px`
     setTimeout(() => (this.el.style.minHeight = ""), 1000)
     host.replaceChildren(h("style", {}, content.css), this.el)
+    const [body, notice] = [h("div"), h("p", {className: "notice", ariaLive: "polite"})]
+    this.el.append(body, notice)
+    this.watcher = () => {
+      notice.textContent = this.store.link.notice
+      for (const part of this.parts.values()) part.refresh()
+    }
+    this.store.link.watchers.add(this.watcher)
     if (send) this.greet(FIRST_PAUSE)
     else this.el.classList.add("saved")
     this.add(content)
-    new Part(this, "", this.el)
+    new Part(this, "", body)
   }
 
   // Python answers with its current settings, which may be newer than the ones in the page.
@@ -68,6 +77,7 @@ export class Page {
     clearTimeout(this.greeting)
     for (const part of this.parts.values()) part.remove()
     this.store.link.leave(this.send)
+    this.store.link.watchers.delete(this.watcher)
     if (!this.store.listeners.size) globalThis.popvizStores.delete(this.store.token)
   }
 }
@@ -114,18 +124,21 @@ class Part {
 
   refresh() {
     if (this.mounting || this.removed || !this.el.isConnected || this.el.closest("[hidden]")) return
-    const drawing = this.page.drawings[this.path]
+    const fits = (one) => Object.entries(one.drawn_for).every(([name, value]) => same(this.store.state[name], value))
+    const sent = this.page.drawings[this.path]
+    const drawing = sent?.variants?.find(fits) ?? sent
     if (drawing && drawing !== this.drawing) return void this.mount(drawing)
-    const differs = ([name, value]) => !same(this.store.state[name], value)
-    const stale = !drawing || Object.entries(drawing.drawn_for).some(differs)
+    const stale = !drawing || !fits(drawing)
     this.el.classList.toggle("stale", stale)
-    if (stale && !this.page.send) this.el.dataset.why = savedFor(this.store, drawing.drawn_for)
-    else if (stale) this.el.dataset.why = this.page.connected ? "Drawing…" : WAITING
+    if (stale && !this.page.send) this.el.dataset.why = savedFor(this.store, sent)
+    else if (stale) this.el.dataset.why = this.page.connected && !this.store.link.silent ? "Drawing…" : WAITING
     if (stale && this.page.connected && !this.asked) {
       this.asked = true
+      this.store.link.expect()
       this.page.send({token: this.store.token, draw: this.path})
     }
-    for (const update of this.updates.filter((update) => update.due)) {
+    // A drawing made for other settings must not take this cut's names.
+    for (const update of stale ? [] : this.updates.filter((update) => update.due)) {
       update.due = false
       update.run()
     }
@@ -165,7 +178,17 @@ class Part {
     }
     for (const one of embedded) if (one.status === "rejected") throw one.reason
     const on = (names, run) => this.updates.push({names, run, due: true})
-    script?.default({store, el, data: drawing.data, figures: this.figures, on})
+    const keep = (menu, key) => {
+      const first = menu.value
+      const show = () => {
+        menu.value = store.choice(key) ?? first
+        if (menu.selectedIndex < 0) menu.value = first
+      }
+      menu.oninput = () => store.choose(key, menu.value)
+      show()
+      on([`views.${key}`], show)
+    }
+    script?.default({store, el, data: drawing.data, figures: this.figures, on, keep})
     this.mounting = false
     this.refresh()
     // What the view was given, for tests and for looking around in the browser's console.

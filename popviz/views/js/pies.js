@@ -1,8 +1,9 @@
-// Gathers points into discs that do not overlap on the screen, each sized by how many it holds.
+// Gathers points into discs, each sized by how many it holds. Two countries never share one, so their
+// discs may overlap; the smaller comes later, to be drawn on top.
 
 const SMALLEST = 4.5
 
-// `spots` are {left, top, samples}, in pixels; all `total` samples together would have the radius
+// `spots` are {left, top, country, samples}, in pixels; all `total` samples would have the radius
 // `largest`. Gives {left, top, radius, samples}. A disc stays on its fullest spot, never in between.
 export function gather(spots, total, largest) {
   const radiusOf = (size) => Math.max(SMALLEST, largest * Math.sqrt(size / total), SMALLEST * size ** 0.2)
@@ -11,7 +12,7 @@ export function gather(spots, total, largest) {
     before = discs.length
     const kept = []
     for (const disc of discs.sort((a, b) => b.samples.length - a.samples.length)) {
-      const host = kept.find(({left, top, radius}) =>
+      const host = kept.find(({left, top, radius, country}) => country === disc.country &&
         (left - disc.left) ** 2 + (top - disc.top) ** 2 < (0.9 * (radius + disc.radius)) ** 2)
       if (host) for (const sample of disc.samples) host.samples.push(sample)
       else kept.push(disc)

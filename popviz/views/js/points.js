@@ -3,7 +3,7 @@
 
 import {zoomButton} from "popviz/figure.js"
 
-function inside(x, y, polygon) {
+export function inside(x, y, polygon) {
   let within = false
   for (let i = 0, j = polygon.x.length - 1; i < polygon.x.length; j = i++) {
     const [x0, y0, x1, y1] = [polygon.x[i], polygon.y[i], polygon.x[j], polygon.y[j]]
@@ -26,6 +26,11 @@ export function padded([low, high], share = 0.06) {
   if (!(low <= high)) return [0, 1]
   const margin = (high - low) * share || Math.abs(low) * share || 1
   return [low - margin, high + margin]
+}
+
+function rareOnTop(samples, classes) {
+  const byClass = [...Map.groupBy(samples, (sample) => classes[sample]).values()]
+  return byClass.sort((a, b) => b.length - a.length).flat()
 }
 
 // `place()` gives {x, y}, an array each. `fit(xRange, yRange)` may adjust the ranges shown.
@@ -76,7 +81,8 @@ export function points(el, store, figure, place, fit = (x, y) => [x, y]) {
     const faded = Math.round(Math.min(36, Math.max(6, room * 4 - 2)))
     const grown = store.state.selected.length < 200 ? Math.max(size, 6) : size
 
-    const order = mask ? [...shuffled.filter((i) => !mask[i]), ...shuffled.filter((i) => mask[i])] : shuffled
+    const layered = passport ? rareOnTop(shuffled, column.scale.classes) : shuffled
+    const order = mask ? [...layered.filter((i) => !mask[i]), ...layered.filter((i) => mask[i])] : layered
     const ink = (i) => (!passport && store.isMixed(i, partition) ? inks.at(-1) : inks[codes[i]])
     const opacity = (i) => (!mask ? 205 : mask[i] ? 255 : faded)
     figure.fill("points", {

@@ -83,10 +83,11 @@ export function seen(figure, {start, stop}) {
 export function alongSamples(el, store, figures, order) {
   for (const figure of figures) {
     figure.plot.x_range.setv({bounds: [0, store.n], min_interval: Math.min(8, store.n)})
-    figure.onRegion(({x0, x1}, event) => {
-      const [from, to] = [Math.min(x0, x1), Math.max(x0, x1)]
+    figure.onRegion(({x}, event) => {
+      const [left, right] = figure.xRange
+      const [from, to] = [x[0], x.at(-1)].map((end) => Math.min(right, Math.max(left, end))).sort((a, b) => a - b)
       store.select(order().subarray(Math.max(0, Math.floor(from)), Math.ceil(to)), event)
-    })
+    }, true)
   }
   return zoomButton(el, store, figures, (samples) => {
     if (!samples) return [[0, store.n]]

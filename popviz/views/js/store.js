@@ -105,9 +105,19 @@ export class Store {
     if (Object.keys(changed).length) this.link.tell(changed)
   }
 
+  // What a view's own control is set to, such as the tab. `on` knows it as `views.${key}`.
+  choice(key) {
+    return this.state.views[key]
+  }
+
+  choose(key, value) {
+    this.set({views: {...this.state.views, [key]: value}})
+  }
+
   // Selects samples. With Shift or Ctrl held in `event`, adds them, or drops them if all were in.
+  // The table's search, which could hide them, ends unless they were `found` by it.
   /** @param {Iterable<number>} samples @param {Modifiers} event */
-  select(samples, event = {}) {
+  select(samples, event = {}, found = false) {
     let chosen = Array.from(samples)
     const {mask} = this
     if (mask && (event.shiftKey || event.ctrlKey || event.metaKey || event.shift || event.ctrl)) {
@@ -116,12 +126,15 @@ export class Store {
       for (const sample of chosen) next[sample] = dropping ? 0 : 1
       chosen = this.where((sample) => next[sample])
     }
-    this.set({selected: chosen.sort((a, b) => a - b)})
+    const ended = chosen.length && !found && this.choice("search") ? {views: {...this.state.views, search: ""}} : {}
+    this.set({selected: chosen.sort((a, b) => a - b), ...ended})
   }
 
   apply(settings) {
     const changes = Object.entries(settings).filter(([name, to]) => !same(this.state[name], to))
     const changed = Object.fromEntries(changes)
+    const [before, after] = [this.state.views ?? {}, changed.views]
+    const views = Object.keys(after ? {...before, ...after} : {}).filter((key) => !same(before[key], after[key]))
     Object.assign(this.state, changed)
     // A late message can pair Python's K with a method picked here; the next one settles it.
     if (!this.partition()) changed.k = this.state.k = 1
@@ -130,7 +143,8 @@ export class Store {
       this.mask = changed.selected.length ? new Uint8Array(this.n) : null
       for (const sample of changed.selected) this.mask[sample] = 1
     }
-    for (const listener of this.listeners) listener(changed)
+    const told = {...changed, ...Object.fromEntries(views.map((key) => [`views.${key}`, after[key]]))}
+    for (const listener of this.listeners) listener(told)
     return changed
   }
 }

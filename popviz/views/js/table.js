@@ -2,44 +2,39 @@
 
 import {tableColumns} from "popviz/columns.js"
 import {count, h, refill, swatch, textWidth} from "popviz/dom.js"
+import {search} from "popviz/search.js"
 
 const ROW = 24
 const widthOf = (name) => Math.min(220, Math.max(110, 1.25 * textWidth(name) + 44))
 
 /** @param {Context} context */
-export default function ({store, el, on}) {
+export default function ({store, el, on, keep}) {
   const [scroller, table, head, body] = [".table", "table", "thead", "tbody"].map((s) => el.querySelector(s))
-  const [search, found] = [el.querySelector("[type=search]"), el.querySelector("[data-found]")]
+  const [box, found] = [el.querySelector("[type=search]"), el.querySelector("[data-found]")]
   let columns = []
   let rows = []
-  let sort = {id: null, sign: 1}
+  const sorting = () => store.choice("sort") ?? {id: null, sign: 1}
   let [anchor, cursor] = [0, -1]
   // The selection that comes first. One made in the table itself moves no rows.
   let [first, ownSelection] = [null, null]
 
   function arrange() {
-    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean)
-    rows = store.where((sample) => {
-      const text = words.length ? columns.map((column) => column.text(sample)).join("\n").toLowerCase() : ""
-      return words.every((word) => text.includes(word))
-    })
+    const [query, sort] = [box.value.trim(), sorting()]
+    const cells = (sample) => columns.flatMap(({terms, text}) => (terms ?? text)(sample))
+    rows = query ? search(store.ids.map((_, sample) => cells(sample)), query) : store.where(() => true)
     const key = columns.find((column) => column.id === sort.id)?.key
     if (key) rows.sort((a, b) => +isNaN(key(a)) - +isNaN(key(b)) || sort.sign * (key(a) - key(b)) || 0)
     if (first) rows = [...rows.filter((i) => first[i]), ...rows.filter((i) => !first[i])]
-    found.hidden = !words.length || !rows.length
-    el.querySelector("[role=status]").textContent = words.length ? `${count(rows.length)} found` : ""
+    found.hidden = !query || !rows.length
+    el.querySelector("[role=status]").textContent = query ? `${count(rows.length)} found` : ""
     table.ariaRowCount = rows.length + 1
     drawRows()
   }
 
   function drawHead() {
     refill(head, [h("tr", {}, ...columns.map(({id, name, numeric}) => {
-      const sign = sort.id === id ? sort.sign : 0
-      const onclick = () => {
-        sort = {id, sign: sign > 0 ? -1 : 1}
-        drawHead()
-        arrange()
-      }
+      const sign = sorting().id === id ? sorting().sign : 0
+      const onclick = () => store.choose("sort", {id, sign: sign > 0 ? -1 : 1})
       const ariaSort = ["descending", "none", "ascending"][sign + 1]
       const style = {width: `${widthOf(name)}px`}
       return h("th", {ariaSort, style, className: numeric ? "number" : ""}, h("button", {onclick, title: name}, name))
@@ -62,7 +57,7 @@ export default function ({store, el, on}) {
 
   function select(samples, event) {
     ownSelection = true
-    store.select(samples, event)
+    store.select(samples, event, true)
     ownSelection = store.state.selected
   }
 
@@ -82,18 +77,19 @@ export default function ({store, el, on}) {
     const lowest = (cursor + 2) * ROW + 2 - scroller.clientHeight
     scroller.scrollTop = Math.min(cursor * ROW, Math.max(scroller.scrollTop, lowest))
   }
-  search.oninput = () => {
-    [scroller.scrollTop, anchor, cursor] = [0, 0, -1]
-    arrange()
-  }
-  search.onkeydown = ({key}) => {
+  keep(box, "search")
+  box.onkeydown = ({key}) => {
     if (key === "Enter") select(rows)
   }
   found.onclick = (event) => select(rows, event)
 
-  on(["method", "k", "named", "mixed"], () => {
+  on(["method", "k", "named", "mixed", "views.sort"], () => {
     columns = tableColumns(store)
     drawHead()
+    arrange()
+  })
+  on(["views.search"], () => {
+    [scroller.scrollTop, anchor, cursor] = [0, 0, -1]
     arrange()
   })
   on(["selected"], () => {

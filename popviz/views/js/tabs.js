@@ -1,11 +1,14 @@
 // Shows one tab at a time; the arrow keys move between them.
 
 /** @param {Context} context */
-export default function ({el}) {
+export default function ({store, el, on}) {
   const tabs = [...el.querySelectorAll(":scope > [role=tablist] > [role=tab]")]
   const panels = [...el.querySelectorAll(":scope > [role=tabpanel]")]
 
-  function choose(chosen) {
+  const choose = (i) => store.choose("tab", tabs[i].textContent)
+
+  function show() {
+    const chosen = Math.max(0, tabs.findIndex((tab) => tab.textContent === store.choice("tab")))
     tabs.forEach((tab, i) => {
       Object.assign(tab, {ariaSelected: i === chosen, tabIndex: i === chosen ? 0 : -1})
       panels[i].hidden = i !== chosen
@@ -23,5 +26,5 @@ export default function ({el}) {
       tabs[next].focus()
     }
   })
-  choose(0)
+  on(["views.tab"], show)
 }

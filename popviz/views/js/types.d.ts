@@ -16,7 +16,9 @@ interface Context {
   /** One for each of `Drawing.figures`. */
   figures: Record<string, Figure>
   /** Calls `update` now, and when one of these settings changes or a figure is resized or zoomed. */
-  on(names: (keyof Settings)[], update: () => void): void
+  on(names: (keyof Settings | `views.${string}`)[], update: () => void): void
+  /** Ties a menu or a text box to `store.choice(key)`, so that it is kept like any setting. */
+  keep(menu: any, key: string): void
 }
 
 interface Settings {
@@ -29,6 +31,8 @@ interface Settings {
   order: string
   /** A sample whose largest share is below this is mixed. */
   mixed: number
+  /** The tab, and each view's menus, search and sort; see `Store.choice`. */
+  views: Record<string, any>
   /** The names that users gave, by `Partition.keys`. */
   named: Record<string, string>
 }
@@ -58,6 +62,8 @@ interface Column {
     classes: Integers
     shades: string[]
     shade: Integers
+    sections: string[]
+    section: Integers
     limits: number[] | null
   }
 }
@@ -81,7 +87,7 @@ interface Partition {
   /** The order of the bars. */
   order: Integers
   /** For ancestry only: K shares for each sample in turn, and the largest of each as a fraction. */
-  shares: Uint8Array | null
+  shares: Integers | null
   largest: Float32Array | null
 }
 
