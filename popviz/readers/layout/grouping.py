@@ -27,7 +27,7 @@ _MOST, _FEW = 0.7, 0.25
 """Shares of the loci. Some never overlap, being heterozygous throughout; some do by chance."""
 _FRAGMENT, _CLOSE = 40, 20
 """Mean sizes above the first and within ten repeats of each other count as some overlap, twice."""
-_NO_CHANCE = 8
+NO_CHANCE = 8
 """So many loci do not all pair up by chance."""
 PLOIDIES = (2, 3, 4, 6, 8)
 """Those worth guessing."""
@@ -130,7 +130,7 @@ def by_values(links: NDArray[np.float64]) -> tuple[int, int] | None:
             inner, outer = own[:, :-1].min(axis=1), own[:, -1]
             outer[-1] = outer[-2] if count > 1 else 0
             margin = (inner - outer).mean() * count * size / (len(links) + 1)
-            if outer.mean() > _MUCH_OVERLAP and count < _NO_CHANCE:
+            if outer.mean() > (_MUCH_OVERLAP if size == 2 else _SOME_OVERLAP) and count < NO_CHANCE:
                 continue  # Loci that share their allele names: a few could pair by chance.
             if margin > best and np.mean(inner >= np.maximum(outer, _SOME_OVERLAP)) >= _MOST:
                 best, found = margin, (size, start)
@@ -155,12 +155,8 @@ def rows_per_sample(table: Table, ids: Sequence[str]) -> int:
             row, replicated = sample * size, all(other % size == 0 for other in runs)
             raise table.error(
                 f"sample {ids[row]} has {run} row{'s' * (run > 1)}, but the others have {size}. "
-                + (
-                    f"If it is replicated, pass rows_per_sample={size}."
-                    if replicated
-                    else "Restore the missing rows or, if each row is a sample, pass "
-                    "rows_per_sample=1."
-                ),
+                + (f"If it is replicated, pass rows_per_sample={size}. " if replicated else "")
+                + "If rows are lost, restore them; if each is a sample, pass rows_per_sample=1.",
                 row,
             )
     return size

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from popviz.collection.matching import loose_key
-from popviz.readers.cells import SMALLEST_SIZE, number, split_alleles
+from popviz.readers.cells import FOUR_DIGITS, SMALLEST_SIZE, number, split_alleles
 from popviz.readers.formats.counts import read_counts
 from popviz.readers.layout.coding import GLANCE
 from popviz.readers.layout.grouping import SOME_COLUMNS, by_name
@@ -21,6 +21,7 @@ from popviz.readers.layout.names import (
     names_loci,
 )
 
+_OF_SNPS = set("ACGTBNID012.-?")
 _IN_PASSPORT = 0.25
 """The share of names that a passport must hold, and the most that the other side has of that."""
 _MAP_COLUMNS = 12
@@ -73,8 +74,11 @@ def samples_in_rows(sheet: Sheet) -> bool:
     by_calls, hint, is_torn = _lean_of_calls(sheet, np.flatnonzero(loci))
     labelled = any(map(is_label, others)) or not source.path
     # SNP tables come either way round; tables of SSRs have their samples in rows by custom.
-    are_snps = sheet.coding.family in ("scores", "letters") or _has_few_alleles(sheet, loci)
-    if not are_snps and labelled and len(data) >= len(across):
+    family, alleles = sheet.coding.family, _alleles(sheet, loci)
+    are_snps = family in ("scores", "letters") or (family == "pairs" and alleles <= _OF_SNPS)
+    largest = max((number(allele) or 0 for allele in alleles), default=0)
+    are_sizes = largest > (FOUR_DIGITS if family == "joined" else SMALLEST_SIZE)
+    if are_sizes and labelled and len(data) >= len(across):
         # Groups far apart also make rows look alike, and such tables have more samples than loci.
         by_calls, hint = max(by_calls, 0), max(hint, 0)
     is_open = is_torn and are_snps and source.path is not None
@@ -113,12 +117,10 @@ def _lean_of_passport(known: frozenset[str], down: list[str], across: list[str])
     return 0
 
 
-def _has_few_alleles(sheet: Sheet, loci: NDArray[np.bool_]) -> bool:
-    """Whether calls such as A/G or 0/1 are those of SNPs."""
-    used = np.unique(sheet.data.codes[:GLANCE, loci])
+def _alleles(sheet: Sheet, loci: NDArray[np.bool_]) -> set[str]:
+    used = np.unique(sheet.data.codes[:GLANCE, np.flatnonzero(loci)[:SOME_COLUMNS]])
     words = sheet.data.words[used[sheet.coding.is_call[used]]]
-    alleles = {allele.upper() for word in words for allele in split_alleles(word)}
-    return sheet.coding.family == "pairs" and alleles <= set("ACGTBNID012.-?")
+    return {allele.upper() for word in words for allele in split_alleles(word)}
 
 
 def _lean_of_calls(sheet: Sheet, loci: NDArray[np.intp]) -> tuple[int, int, bool]:
@@ -137,7 +139,9 @@ def _lean_of_calls(sheet: Sheet, loci: NDArray[np.intp]) -> tuple[int, int, bool
     used, places = np.unique(some, return_inverse=True)
     firsts = [max(split_alleles(word)) for word in sheet.data.words[used]]  # Never a padding 0.
     sizes = np.array([number(allele) or 0 for allele in firsts])
-    made = sheet.coding.is_call[used] & ((sizes > 0) | (sizes.max() <= 2))
+    made = sheet.coding.is_call[used] & (
+        (sizes > 0) | (sizes.max() <= 2) | (sheet.coding.family == "scores")
+    )
     values = np.where(made, sizes, np.nan)[places]
     if sizes[made].max(initial=0) >= SMALLEST_SIZE:
         down, along = _spread(values.T), _spread(values)

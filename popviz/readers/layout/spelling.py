@@ -7,7 +7,7 @@ import numpy as np
 
 from popviz.errors import name_some
 from popviz.readers.cells import canonical, is_no_call, missing_codes
-from popviz.readers.layout.coding import body, headed_as_label
+from popviz.readers.layout.coding import GLANCE, body, headed_as_label
 from popviz.readers.table import Table
 
 _PRESENT = ("+", "true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "yes", "present")
@@ -25,7 +25,7 @@ _SPELLINGS = [
     ({"0", "1", "11"}, {"0": "0/0", "1": "0/1", "10": "1/0", "11": "1/1"}),  # From a spreadsheet.
 ]
 """The words that must all be common in the same columns, and what each word stands for."""
-_COMMON = 0.03
+_COMMON = 0.02
 """The share of cells above which a word is no slip of the hand."""
 _MOSTLY = 0.8
 """The share of a column that must be so spelled; the rest is reported as bad cells."""
@@ -44,10 +44,15 @@ def respelled(table: Table) -> Table:
         known = np.array([word in meanings and canonical(word) not in codes for word in lower])
         filled = known | ~table.where(lambda word: is_no_call(word, codes))
         columns = known[rows].sum(axis=0) >= np.maximum(_MOSTLY * filled[rows].sum(axis=0), 1)
-        uses = np.array([(lower == sign)[rows[:, columns]].sum(axis=0) for sign in signs])
+        uses = np.array(
+            [(lower == sign)[table.codes[:GLANCE, columns]].sum(axis=0) for sign in signs]
+        )
         rarest = uses[:, uses.all(axis=0)].sum(axis=1).min()
         labels = headed_as_label(replace(table, words=np.where(known, "", table.words)))
-        if 2 * columns.sum() < (~labels).sum() or rarest <= _COMMON * rows[:, columns].size:
+        if (
+            2 * columns.sum() < (~labels).sum()
+            or rarest <= _COMMON * table.codes[:GLANCE, columns].size
+        ):
             continue
         columns &= ~labels
         block = table.codes[:, columns]

@@ -162,11 +162,14 @@ def _fit_values(
     if not size:
         links = grouping.affinities(data, np.arange(labels, data.width), numbers > 0)
         size, start = grouping.by_values(links) or (0, 0)
+        numbered = np.nanmax(numbers[data.codes[:GLANCE, labels:]], initial=0) < SMALLEST_SIZE
+        if size > 1 and numbered and data.width - labels < size * grouping.NO_CHANCE:
+            size = start = 0  # All loci share their allele numbers.
         labels += start if n_labels is None else 0
         if not size or (size == 1 and (data.width - labels) % 2 == 0 and len(data) < _MANY_SAMPLES):
             raise data.source.error(
                 f"after {labels} label columns there could be {data.width - labels:,} loci with "
-                "one allele each, or half as many with two. Pass ploidy=1 or ploidy=2."
+                "one allele each, or fewer with more. Pass ploidy=1, or ploidy=2, or ploidy=4."
             )
     if labels >= data.width or (data.width - labels) % size:
         raise data.error(
