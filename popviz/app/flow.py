@@ -3,74 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from popviz import datasets
 from popviz.analysis import Analysis, analyze
-from popviz.app import overrides
+from popviz.app.choices import SLOTS, Choices
 from popviz.app.demos import demos
 from popviz.app.filters import apply_filters
 from popviz.app.inbox import LIMIT, Arrival, Files
+from popviz.app.wording import plain
 from popviz.collection import Collection, Report
 from popviz.errors import InputError, check_choice, name_some
-from popviz.readers.passport.join import attach_passport
-from popviz.readers.reader import read
-from popviz.readers.source import Options
-
-SLOTS = ("markers", "passport")
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """What the user has chosen, whether or not it can be read yet."""
-
-    markers: Files | Collection | None = None
-    passport: Files | None = None
-    answers: Mapping[str, str] = field(default_factory=dict)
-    """The form of `overrides`."""
-
-    def with_files(self, slot: str, files: Files | None) -> Inputs:
-        """Other files in one slot. Answers that were about the earlier ones are dropped."""
-        check_choice("slot", slot, SLOTS)
-        answers = {
-            keyword: text
-            for keyword, text in self.answers.items()
-            if keyword.startswith("passport_") != (slot == "passport")
-        }
-        changed: dict[str, Any] = {slot: files}
-        return replace(self, answers=answers, **changed)
-
-    def read(self) -> Collection:
-        """The collection, with the user's own file names in its title, report and errors."""
-        try:
-            found = self._read(overrides.keywords(self.answers))
-        except InputError as error:
-            raise InputError(self._in_own_words(str(error))) from error
-        decisions = [replace(d, value=self._in_own_words(d.value)) for d in found.report.decisions]
-        report = replace(found.report, decisions=tuple(decisions))
-        return replace(found, name=self._in_own_words(found.name), report=report)
-
-    def _read(self, keywords: dict[str, Any]) -> Collection:
-        passport = self.passport.main if self.passport else None
-        if self.markers is None:
-            raise InputError("Choose a marker file, or try a demo set.")
-        if isinstance(self.markers, Files):
-            return read(self.markers.main, passport, **keywords)
-        if passport is None:
-            return self.markers
-        options = {name.removeprefix("passport_"): value for name, value in keywords.items()}
-        return attach_passport(self.markers, passport, options=Options(**options))
-
-    def _in_own_words(self, text: str) -> str:
-        for files in (self.markers, self.passport):
-            text = files.in_own_words(text) if isinstance(files, Files) else text
-        return text
+from popviz.views.explorer import explore
+from popviz.views.quality import Quality
 
 
 class Flow:
-    """The inputs and results so far.
+    """The choices, and the results of those that have been carried out.
 
     Parameters
     ----------
@@ -83,13 +36,22 @@ class Flow:
 
     def __init__(self, *, trusted: bool, start: Analysis | None = None) -> None:
         self.trusted = trusted
-        self.demos = demos(download=trusted)
         self.analysis = start
+        self.explorer = None if start is None else explore(start)
         self.collection = self.unfiltered = self._analysed = start.collection if start else None
-        self.inputs = self._read_from = Inputs(self.collection)
-        self.filters: Mapping[str, Any] = {}
-        self._readings = 0
+        self.choices = self._done = Choices(self.collection)
+        self._quality: tuple[Collection, Quality] | None = None
+        self._explored: list[tuple[pd.Index, dict[str, Any]]] = []
+        """What was chosen in each earlier explorer, and the samples that it showed."""
         self._arrival: Arrival | None = None
+
+    def choose(self, **changes: Any) -> None:
+        """Change some of the `choices`, without carrying them out yet."""
+        self.choices = replace(self.choices, **changes)
+
+    def revert(self) -> None:
+        """Go back to the files and reader settings that were last read."""
+        self.choices = replace(self._done, filters=self.choices.filters)
 
     def begin(self, sizes: Mapping[str, int]) -> None:
         """Make room for files of these names and sizes, or refuse them before a byte is sent."""
@@ -114,10 +76,14 @@ class Flow:
 
     def finish(self, slot: str) -> None:
         """Put the files that have arrived in a slot."""
+        files = self.arrived(self.choices.markers if slot == "markers" else None)
+        self.choices = self.choices.with_files(slot, files)
+
+    def arrived(self, before: object = None) -> Files:
+        """End an upload, and hand over its files."""
         arrival = self._under_way()
         self.abandon()
-        files = arrival.finish(self.inputs.markers if slot == "markers" else None)
-        self.inputs = self.inputs.with_files(slot, files)
+        return arrival.finish(before)
 
     def abandon(self) -> None:
         """Remove what has arrived of an unfinished upload."""
@@ -133,60 +99,88 @@ class Flow:
         if not self.trusted:
             raise InputError("This page reads only the files you upload.")
         found = Path(path.strip().strip("\"'"))
-        self.inputs = self.inputs.with_files(slot, Files({found.name: found}))
+        self.choices = self.choices.with_files(slot, Files({found.name: found}))
 
     def use_demo(self, name: str) -> None:
-        """Replace all inputs with a demo set."""
-        check_choice("demo", name, self.demos)
-        self.inputs = Inputs(getattr(datasets, name)())
+        """Start afresh with a demo set."""
+        check_choice("demo", name, demos(download=self.trusted))
+        self.choices = Choices(getattr(datasets, name)())
 
     def read(self) -> None:
-        """Read the inputs. Filters start blank again."""
-        inputs = self.inputs
-        self.collection = self.unfiltered = inputs.read()
-        self.filters = {}
-        self._read_from = inputs
-        self._readings += 1
+        """Read the files. The filters stay chosen, for `filter` to apply."""
+        choices, done = self.choices, self._done
+        found = choices.read()
+        inherited = choices.markers is not done.markers and choices.answers == done.answers
+        automatic = choices.without_answers("markers")
+        if inherited and automatic.answers != choices.answers and not self._corrected_by(found):
+            self.choose(answers=automatic.answers)
+            choices, found = automatic, automatic.read()
+        self.collection = self.unfiltered = found
+        self._done = replace(choices, filters={})
 
-    def filter(self, answers: Mapping[str, Any]) -> None:
+    def _corrected_by(self, found: Collection) -> bool:
+        """Whether new markers are a version of those loaded, so that the same settings hold."""
+        same_name = _names(self.choices.markers) == _names(self._done.markers)
+        return same_name or _alike(found.ids, _loaded(self.unfiltered).ids)
+
+    def filter(self) -> None:
         """Filter the collection as it was read, so that a filter can be loosened again."""
-        if answers != self.filters:
-            self.collection = apply_filters(_loaded(self.unfiltered), answers)
-            self.filters = answers
+        filters = self.choices.filters
+        if filters != self._done.filters:
+            self.collection = apply_filters(_loaded(self.unfiltered), filters)
+            self._done = replace(self._done, filters=filters)
 
-    def analyse(self, filters: Mapping[str, Any]) -> None:
-        """Find the groups in what these filters leave, unless that is done already."""
-        self.filter(filters)
+    def analyse(self) -> None:
+        """Find the groups in what the filters leave, and show them as they were last shown."""
+        self.filter()
         collection = _loaded(self.collection)
-        if self.outdated:
-            self.analysis, self._analysed = analyze(collection), collection
+        if collection is self._analysed:
+            return
+        analysis = analyze(collection)
+        if self.explorer is not None:
+            self._explored.append((_loaded(self._analysed).ids, self.explorer.choices))
+        fitting = (chosen for ids, chosen in self._explored[::-1] if _alike(ids, collection.ids))
+        passport = _loaded(self.unfiltered).passport
+        self.explorer = explore(analysis, passport=passport, choices=next(fitting, None))
+        self.analysis, self._analysed = analysis, collection
 
     @property
-    def outdated(self) -> bool:
-        """Whether the analysis is missing, or is of other data than are now loaded."""
-        return self._analysed is not self.collection
+    def quality(self) -> Quality | None:
+        """The quality view of the filtered collection."""
+        if self.collection is None:
+            return None
+        if self._quality is None or self._quality[0] is not self.collection:
+            self._quality = self.collection, Quality(self.collection)
+        return self._quality[1]
 
     def describe(self) -> dict[str, Any]:
         """What the page shows of all this."""
-        inputs, collection = self.inputs, self.collection
-        same_markers = self.unfiltered is not None and inputs.markers is self._read_from.markers
+        choices, collection = self.choices, self.collection
+        same_markers = self.unfiltered is not None and choices.markers is self._done.markers
         report = _loaded(self.unfiltered).report.rows() if same_markers else []
         removals = () if collection is None else collection.report.removals
+        filtered = choices.filters == self._done.filters
         return {
-            "markers": _names(inputs.markers),
-            "passport": _names(inputs.passport),
-            "adjustable": [slot for slot in SLOTS if isinstance(getattr(inputs, slot), Files)],
-            "answers": dict(inputs.answers),
-            "report": [asdict(row) for row in report],
+            "markers": _names(choices.markers),
+            "passport": _names(choices.passport),
+            "receiving": self._arrival is not None,
+            "adjustable": [slot for slot in SLOTS if isinstance(getattr(choices, slot), Files)],
+            "answers": dict(choices.answers),
+            "report": [asdict(row) | {"value": plain(row.value)} for row in report],
             "loaded": "" if collection is None else collection.title,
-            "readings": self._readings,
-            "current": inputs is self._read_from,
+            "current": choices.reads_like(self._done),
             "kind": "" if collection is None else collection.kind,
-            "filters": dict(self.filters),
+            "filters": dict(choices.filters),
+            "filtered": filtered,
             "removed": [asdict(row) for row in Report(removals=removals).rows()],
-            "analysed": self.analysis is not None,
-            "outdated": self.outdated,
+            "analysed": "" if self._analysed is None else self._analysed.title,
+            "outdated": collection is not self._analysed or not filtered,
         }
+
+
+def _alike(one: pd.Index, other: pd.Index) -> bool:
+    """Whether these are one collection's samples: most of the shorter list are in the longer."""
+    return 2 * len(one.intersection(other)) > min(len(one), len(other))
 
 
 def _loaded(collection: Collection | None) -> Collection:

@@ -21,7 +21,7 @@ PIECE = 3 * 10**6
 _FILESETS = ((".bed", ".bim", ".fam"), (".ped", ".map"))
 _SUFFIXES = (
     *(suffix for fileset in _FILESETS for suffix in fileset),
-    *(".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".vcf", ".bcf", ".hmp", ".gz"),
+    *(".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".vcf", ".bcf", ".hmp", ".gz", ".zip"),
     *(".str", ".stru", ".gen", ".dat"),
 )
 
@@ -54,7 +54,8 @@ class Files:
         text = text.replace(f"{self.folder.path}{os.sep}", "")
         for name, path in self.paths.items():
             text = text.replace(path.name, name)
-        return text.replace(self.main.stem, PurePosixPath(next(iter(self.paths))).stem)
+        main = next(name for name, path in self.paths.items() if path == self.main)
+        return text.replace(self.main.stem, PurePosixPath(main).stem)
 
 
 @dataclass
@@ -90,14 +91,28 @@ class Arrival:
         paths = dict(self.files.paths)
         if short := [name for name in paths if paths[name].stat().st_size != self.sizes[name]]:
             raise InputError(f"{name_some(short)} arrived only in part. Choose it again.")
-        earlier = before.paths if isinstance(before, Files) and before.folder else {}
-        fileset = _fileset({**earlier, **paths})
-        # A whole earlier set is never mixed with part of a newer one.
-        if fileset and len(earlier) < len(fileset):
-            for name in earlier.keys() - paths.keys():
+        if isinstance(before, Files) and before.folder:
+            for name in _still_needed(before.paths, paths):
                 paths[name] = self.files.main.with_suffix(_suffix(name))
-                shutil.copyfile(earlier[name], paths[name])
+                shutil.copyfile(before.paths[name], paths[name])
         return Files(paths, self.files.folder)
+
+
+def _still_needed(earlier: Mapping[str, Path], new: Mapping[str, Path]) -> list[str]:
+    """The earlier files that complete the new ones."""
+    old, arrived = set(map(_suffix, earlier)), set(map(_suffix, new))
+    fileset = next((set(one) for one in _FILESETS if old | arrived <= set(one)), None)
+    if old == fileset:
+        # A corrected .fam may have any name. A .bed holds no ids, so under old labels it could
+        # be read wrongly with no sign of it.
+        belongs = ".bed" not in arrived and (".ped" not in arrived or _same_stem(*earlier, *new))
+    else:
+        belongs = fileset is not None and _same_stem(*earlier, *new)
+    return [name for name in earlier if belongs and _suffix(name) not in arrived]
+
+
+def _same_stem(*names: str) -> bool:
+    return len({name.rpartition(".")[0] for name in names}) == 1
 
 
 def _suffix(name: str) -> str:
@@ -107,6 +122,6 @@ def _suffix(name: str) -> str:
 def _fileset(names: Mapping[str, object]) -> tuple[str, ...] | None:
     """The suffixes of the PLINK fileset that these files are all different parts of, if any."""
     suffixes = {_suffix(name) for name in names}
-    if len({name.rpartition(".")[0] for name in names}) != 1 or len(suffixes) != len(names):
+    if not _same_stem(*names) or len(suffixes) != len(names):
         return None
     return next((fileset for fileset in _FILESETS if suffixes <= set(fileset)), None)

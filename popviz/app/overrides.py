@@ -26,11 +26,12 @@ _HINTS = {
 }
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space", "|": "bar"}
 _ONE = r"""(?:"[^"]*"|'[^']*'|-?\d+(?!\w))"""
-_SETTING = re.compile(rf"\b(\w+)=({_ONE}|[\[(](?:{_ONE},? ?)*[\])])")
+SETTING = re.compile(rf"\b(\w+)=({_ONE}|[\[(](?:{_ONE},? ?)*[\])])")
 
 
 @cache
-def _types() -> dict[str, str]:
+def types() -> dict[str, str]:
+    """The annotation of each keyword."""
     parameters = signature(read).parameters.values()
     return {
         one.name: str(one.annotation) for one in parameters if one.kind is Parameter.KEYWORD_ONLY
@@ -40,7 +41,7 @@ def _types() -> dict[str, str]:
 def form() -> list[dict[str, Any]]:
     """For each keyword: a hint, and (text, title) choices where there are only a few."""
     fields = []
-    for keyword, kind in _types().items():
+    for keyword, kind in types().items():
         plain = keyword.removeprefix("passport_")
         choices = {word: word for word in re.findall(r"'(\w+)'", kind)}
         if plain == "separator":
@@ -60,7 +61,7 @@ def keywords(answers: Mapping[str, str]) -> dict[str, Any]:
     {'ploidy': 4, 'missing': ['0', '999'], 'sheet': '2020'}
     """
     for keyword in answers:
-        check_choice("keyword", keyword, _types())
+        check_choice("keyword", keyword, types())
     return {key: _value(key, text.strip()) for key, text in answers.items() if text.strip()}
 
 
@@ -72,9 +73,9 @@ def remedies(message: str, answers: Mapping[str, str]) -> list[dict[str, Any]]:
     """
     found: list[dict[str, Any]] = []
     end = 0
-    for match in _SETTING.finditer(message):
+    for match in SETTING.finditer(message):
         keyword, literal = match.groups()
-        if keyword not in _types():
+        if keyword not in types():
             continue
         text = _as_text(keyword, _value(keyword, literal)) if literal[0] in "'\"" else literal
         together = message[end : match.start()] in (", ", " and ", " with ")
@@ -89,8 +90,8 @@ def remedies(message: str, answers: Mapping[str, str]) -> list[dict[str, Any]]:
 
 
 def _value(keyword: str, text: str) -> Any:
-    kind = _types()[keyword]
-    if _SETTING.fullmatch(f"{keyword}={text}") and text[0] in "'\"[(":
+    kind = types()[keyword]
+    if SETTING.fullmatch(f"{keyword}={text}") and text[0] in "'\"[(":
         with suppress(SyntaxError, ValueError):
             return ast.literal_eval(text)
     if "Sequence" in kind and "," in text:

@@ -2,14 +2,12 @@
 // The reader's report, with a control beside each decision that can be overridden.
 // It follows dom.js in one module.
 
-const inWords = (keyword) => keyword.replaceAll("_", " ").replace(/^n /, "number of ")
-
-function control({keyword, hint, choices}, answer = "") {
+function control({keyword, label, hint, choices}, answer = "") {
   const input = choices.length ? h("select", {name: keyword}) : h("input", {name: keyword, placeholder: hint})
   const unlisted = answer && !choices.some(([text]) => text === answer) ? [[answer, answer]] : []
   if (choices.length) fillMenu(input, [["", "automatic"], ...choices, ...unlisted])
   input.value = answer
-  return h("label", {}, inWords(keyword), input)
+  return h("label", {}, label, input)
 }
 
 // `override(answers)` has the files read again. Returns what to call with each new status.

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 import asyncio
-import ipaddress
 import os
+import secrets
 import signal
 import socket
+import webbrowser
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, cast
+from html import escape
+from typing import Any
+from urllib.parse import urlencode
 
 import panel as pn
-import psutil
-from bokeh.server.auth_provider import NullAuth
 from panel.io.server import get_server
 
 from popviz.analysis import Analysis, analyze
-from popviz.app.task import Stopped, explain
-from popviz.app.upload import Upload
+from popviz.app.access import TokenAuth, as_browsers_send, host_names, is_loopback
+from popviz.app.guests import GuestPage, Guests
+from popviz.app.inbox import Folder
 from popviz.collection import Collection
 from popviz.errors import InputError
 from popviz.readers.reader import read
-from popviz.runtime.progress import watched
-from popviz.views.bridge import Bridge
 
 _GRACE = 10_000
 """Milliseconds for which a session with no browser attached is kept."""
@@ -38,6 +37,7 @@ def serve(
     port: int = 5006,
     show: bool = True,
     origins: Iterable[str] = (),
+    token: str | None = None,
 ) -> None:
     """Serve the explorer, with upload, until interrupted. Each browser tab has its own data.
 
@@ -46,122 +46,79 @@ def serve(
     markers, passport
         What every visitor starts with, read and analysed once; by default nothing.
     address
-        Where to listen. The default reaches this machine only. There is no password.
+        Where to listen. The default reaches this machine only.
     port
         0 picks a free one.
     show
         Whether to open the page in a browser.
     origins
         More "host:port" names by which visitors reach the page, as behind a proxy.
+    token
+        What a visitor must have in the address. By default `POPVIZ_TOKEN`, or else a random one;
+        "" lets in anyone who can reach the port.
     """
     with suppress(RuntimeError):
         asyncio.get_running_loop()
         raise InputError("In a notebook, use popviz.app.Upload(); run popviz serve in a terminal.")
     port = _free_port(address, port)
-    start = _starting_analysis(markers, passport)
-    hosts = _hosts(address)
-    visits: set[_Visit] = set()
+    hosts = host_names(address)
+    allowed = as_browsers_send([*(f"{host}:{port}" for host in hosts), *origins])
+    if token is None:
+        token = os.environ.get("POPVIZ_TOKEN") or secrets.token_hex(24)
+    guests = Guests(_starting_analysis(markers, passport))
+    pages: set[GuestPage] = set()
 
     def welcome() -> Any:
-        visit = _Visit(start)
-        visits.add(visit)
+        page = GuestPage(guests)
+        pages.add(page)
 
         def farewell(_: object) -> None:
-            visits.discard(visit)
-            visit.close()
+            pages.discard(page)
+            page.disconnect()
 
         pn.state.on_session_destroyed(farewell)
-        return visit
+        return page
 
     server = get_server(
         welcome,
         port=port,
         address=address,
-        websocket_origin=[*(f"{host}:{port}" for host in hosts), *origins],
+        websocket_origin=allowed,
         title="popviz",
         location=False,
-        auth_provider=_OwnSessionOnly(),
+        auth_provider=TokenAuth(token),
         unused_session_lifetime_milliseconds=_GRACE,
         check_unused_sessions_milliseconds=_GRACE // 5,
     )
-    print(f"popviz is at http://{hosts[0]}:{port}/ (Ctrl+C stops it)", flush=True)
-    if not _is_loopback(address):
-        print("Anyone who can reach this machine can open it: there is no password.", flush=True)
+    url = f"http://{hosts[0]}:{port}/" + (f"?{urlencode({'token': token})}" if token else "")
+    print(f"popviz is at {url} (Ctrl+C stops it)", flush=True)
+    if not token:
+        print("There is no token: anyone who can reach the port can open it.", flush=True)
+    elif not is_loopback(address):
+        print("Traffic is not encrypted: others on the network could read it.", flush=True)
+    folder = Folder()
+    if show:
+        # Other users can read a browser's command line, so the token goes by a private file.
+        door = folder.path / "open.html"
+        door.write_text(f'<meta http-equiv="refresh" content="0;url={escape(url)}">', "utf-8")
+        server.io_loop.add_callback(webbrowser.open, door.as_uri())
     try:
-        _run(server, show)
+        _run(server)
     finally:
-        for visit in visits:
-            visit.close()
+        for page in pages:
+            page.stop_views()
+        guests.close()
 
 
-def _run(server: Any, show: bool) -> None:
+def _run(server: Any) -> None:
     """Serve until a signal says to stop, and return, so that the uploads can be removed."""
     loop = server.io_loop.asyncio_loop
     with suppress(ValueError):  # Only the main thread hears signals.
         for name in {"SIGINT", "SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
             signal.signal(signal.Signals[name], lambda *_: loop.call_soon_threadsafe(loop.stop))
     server.start()
-    if show:
-        loop.call_soon(server.show, "/")
     server.io_loop.start()
     server.stop()
-
-
-class PatientBridge(Bridge):
-    """Answers its browser in order on a thread of its own, so that no other visitor waits."""
-
-    def __init__(self, view: Any) -> None:
-        self._turns = ThreadPoolExecutor(1)
-        self._wanted = True
-        super().__init__(view)
-
-    def _handle_msg(self, data: Any) -> None:
-        self._turns.submit(self._take_turn, data)
-
-    def _take_turn(self, data: Any) -> None:
-        try:
-            with suppress(Stopped), watched(self._check_wanted):
-                super()._handle_msg(data)
-        except Exception as error:
-            self._send_msg({"problem": explain(error)})
-
-    def _check_wanted(self, *_: object) -> None:
-        if not self._wanted:
-            raise Stopped
-
-    def stop(self) -> None:
-        """End the work in hand at its next report of progress, and start no more."""
-        self._wanted = False
-        self._turns.shutdown(wait=False, cancel_futures=True)
-
-
-class _Visit(Upload):
-    """The page for someone who does not own the machine."""
-
-    _trusted = False
-    _bridge = PatientBridge
-
-    def close(self) -> None:
-        for _, bridge in self._views.values():
-            cast(PatientBridge, bridge).stop()
-        super().close()
-
-
-class _OwnSessionOnly(NullAuth):
-    """Bokeh lets an address name a session to join. Such a request starts afresh instead."""
-
-    @property
-    def get_user(self) -> Any:
-        return lambda handler: None if _names_a_session(handler.request) else "visitor"
-
-    @property
-    def login_url(self) -> str:
-        return "./?"
-
-
-def _names_a_session(request: Any) -> bool:
-    given = {name.lower() for name in (*request.arguments, *request.headers)}
-    return bool(given & {"bokeh-session-id", "bokeh-token"})
 
 
 def _starting_analysis(markers: Any, passport: Any) -> Analysis | None:
@@ -181,18 +138,3 @@ def _free_port(address: str, port: int) -> int:
             f"Cannot listen on {address}, port {port} ({error}). Choose another port, or an IPv4 "
             "address of this machine."
         ) from error
-
-
-def _is_loopback(address: str) -> bool:
-    return ipaddress.ip_address(socket.gethostbyname(address)).is_loopback
-
-
-def _hosts(address: str) -> list[str]:
-    """The names under which a page may connect to a server at this address; the usual one first."""
-    if _is_loopback(address):
-        return [address, "localhost", "127.0.0.1"]
-    if address not in ("0.0.0.0", ""):
-        return [address, socket.gethostname()]
-    cards = psutil.net_if_addrs().values()
-    own = [one.address for card in cards for one in card if one.family == socket.AF_INET]
-    return [socket.gethostname(), "localhost", *own]

@@ -43,7 +43,7 @@ class Task:
             with watched(self._heard):
                 self.result = work()
         except Stopped:
-            self.problem = "Stopped. Nothing has changed."
+            self.problem = "Stopped before it finished."
         except Exception as error:
             self.problem = explain(error)
 
@@ -55,5 +55,5 @@ def explain(error: Exception) -> str:
     logging.getLogger("popviz").error("The upload page could not finish a step", exc_info=error)
     return (
         f"popviz could not finish this step ({type(error).__name__}); the details are in the log "
-        "of the notebook or server. Nothing has changed."
+        "of the notebook or server."
     )

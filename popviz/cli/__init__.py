@@ -21,6 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 open_lab(options.folder, unknown)
             case "report":
                 commands.report(options)
+            case "assign":
+                commands.assign(options)
             case "serve":
                 commands.serve(options)
             case "prepare":

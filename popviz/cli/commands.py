@@ -1,4 +1,4 @@
-"""What `popviz report`, `serve` and `prepare` do."""
+"""What `popviz report`, `assign`, `serve` and `prepare` do."""
 
 import ast
 import inspect
@@ -21,6 +21,12 @@ def report(options: Namespace) -> None:
     _check_output(options.output, (".html", ".htm"), inputs)
     if options.groups:
         _check_output(options.groups, (".csv", ".xlsx"), inputs)
+    if options.save:
+        _check_output(options.save, (".popviz",), inputs)
+    if options.paper and options.paper.is_file():
+        raise InputError(f"--paper takes a folder, but {options.paper} is a file.")
+    if options.k is not None and not 1 <= options.k <= options.max_k:
+        raise InputError(f"--k must lie between 1 and --max-k ({options.max_k}), not {options.k}.")
     if options.max_k < 2:
         raise InputError(f"--max-k must be at least 2, not {options.max_k}.")
     check_seed(options.seed)
@@ -31,11 +37,33 @@ def report(options: Namespace) -> None:
     analysis = pv.analyze(
         collection, ks, methods=options.method, metric=options.metric, seed=options.seed
     )
-    pv.explore(analysis, color_by=options.color_by).save(options.output)
+    method = options.method[0] if options.method else None
+    pv.explore(analysis, color_by=options.color_by, method=method, k=options.k).save(options.output)
     print(f"{analysis!r}\n\nWrote {options.output}")
     if options.groups:
-        write_groups(analysis, options.groups)
+        write_groups(analysis, options.groups, method=method, k=options.k)
         print(f"Wrote {options.groups}")
+    if options.save:
+        analysis.save(options.save)
+        print(f"Wrote {options.save}")
+    if options.paper:
+        print(f"Wrote {pv.io.write_paper(analysis, options.paper)}")
+
+
+def assign(options: Namespace) -> None:
+    """Place the accessions of a marker file in the groups of a saved analysis."""
+    from popviz.writers.sheets import table_rows, write_sheets
+
+    inputs = [path for path in (options.analysis, options.markers, options.passport) if path]
+    _check_output(options.output, (".csv", ".xlsx"), inputs)
+    analysis = pv.load(options.analysis)
+    new = _read(options)
+    table = analysis.assign(new, method=options.method, k=options.k)
+    write_sheets(
+        {"placed": table_rows(table.join(new.passport, rsuffix="_passport"))}, options.output
+    )
+    print(f"{table.attrs['report']!r}\n")
+    print(f"{table['fits'].sum():,} of {len(table):,} fit a group. Wrote {options.output}")
 
 
 def serve(options: Namespace) -> None:
@@ -51,6 +79,7 @@ def serve(options: Namespace) -> None:
         port=options.port,
         show=not options.no_browser,
         origins=options.origin,
+        token=options.token,
     )
 
 

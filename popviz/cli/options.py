@@ -34,13 +34,34 @@ def build_parser() -> argparse.ArgumentParser:
         "-o", "--output", type=Path, default=Path("report.html"), help="default: %(default)s"
     )
     report.add_argument("--groups", type=Path, help="also write the groups, as .csv or .xlsx")
+    report.add_argument(
+        "--paper", type=Path, metavar="FOLDER", help="also write a paper's tables and figures"
+    )
+    report.add_argument("--save", type=Path, metavar="FILE", help="also save the analysis")
+    report.add_argument("-k", "--k", type=int, help="the K to open at; default: the verdict's")
     report.add_argument("--color-by", metavar="COLUMN", help="the passport column to show first")
     report.add_argument("--max-k", type=int, default=15, metavar="K", help="default: %(default)s")
     report.add_argument("--metric", choices=list(METRICS), default="shared_alleles")
     report.add_argument(
-        "--method", action="append", choices=list(METHODS), help="may be repeated; default: all"
+        "--method",
+        action="append",
+        choices=list(METHODS),
+        help="may be repeated, and the page opens at the first; default: all, at the verdict's",
     )
     report.add_argument("--seed", type=int, default=0)
+
+    assign = commands.add_parser("assign", help="place new accessions in an analysis's groups")
+    assign.add_argument("analysis", type=Path, help="a saved analysis, as from report --save")
+    _add_input(assign)
+    assign.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("placed.csv"),
+        help=".csv or .xlsx; default: %(default)s",
+    )
+    assign.add_argument("-k", "--k", type=int, help="default: the verdict's")
+    assign.add_argument("--method", help="default: the verdict's")
 
     serve = commands.add_parser("serve", help="run the explorer, with upload, in a browser")
     _add_input(serve, nargs="?")
@@ -49,6 +70,7 @@ def build_parser() -> argparse.ArgumentParser:
     serve.add_argument(
         "--origin", action="append", default=[], metavar="HOST:PORT", help="a proxy's address"
     )
+    serve.add_argument("--token", help='default: POPVIZ_TOKEN, or a random one; "" asks for none')
     serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
     commands.add_parser("prepare", help="download the data sets and compile, before a workshop")

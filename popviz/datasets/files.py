@@ -73,26 +73,49 @@ FILES = {
 }
 
 
-def fetch(name: str) -> Path:
-    """The path of one of `FILES`: under `POPVIZ_DATA` if that is set, or else in the cache."""
-    if folder := os.environ.get("POPVIZ_DATA"):
-        path = Path(folder, name).expanduser()
-        if not path.is_file():
-            raise InputError(
-                f"POPVIZ_DATA is set, but there is no file {path}. "
-                "Put the file there, or unset POPVIZ_DATA to download it."
-            )
-        return path
+class DownloadError(InputError):
+    """A data set could not be had. Where in the code that came out is no help to anyone."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of a traceback."""
+        return [str(self)]
+
+
+def data_folder() -> Path:
+    """Where the data sets are kept: in `POPVIZ_DATA` if that is set, or else in the cache."""
     import pooch
 
-    remote, checksum = FILES[name]
-    path = Path(pooch.os_cache("popviz"), name)
-    url = f"{HOST}/{remote}/{path.name}"
-    try:
-        return Path(pooch.retrieve(url, f"sha256:{checksum}", path.name, path.parent))
-    except (OSError, ValueError) as error:
-        cause = "what arrived was not that file" if type(error) is ValueError else "no download"
-        raise InputError(
-            f"Could not get {url} ({cause}: {type(error).__name__}). Check the network and try "
-            f"again, or copy the file to {path}. popviz.datasets.coconut() needs no network."
-        ) from error
+    return Path(os.environ.get("POPVIZ_DATA") or pooch.os_cache("popviz")).expanduser()
+
+
+def absent(data_set: str) -> list[str]:
+    """Those of a data set's `FILES` that are not on this machine."""
+    own = [name for name in FILES if name.startswith(f"{data_set}/")]
+    return [name for name in own if not (data_folder() / name).is_file()]
+
+
+def fetch(name: str) -> Path:
+    """The path of one of `FILES`. If it cannot be had, the error lists all that its set lacks."""
+    import pooch
+
+    path = data_folder() / name
+    if os.environ.get("POPVIZ_DATA"):
+        if path.is_file():
+            return path
+        remedy = "Either unset POPVIZ_DATA"
+    else:
+        try:
+            checksum = f"sha256:{FILES[name][1]}"
+            return Path(pooch.retrieve(_url(name), checksum, path.name, path.parent))
+        except (OSError, ValueError) as error:
+            cause = "what arrived was not that file" if type(error) is ValueError else "no download"
+            remedy = f"Check the network ({cause}) and try again"
+    needed = dict.fromkeys([name, *absent(path.parent.name)])
+    raise DownloadError(
+        f"{remedy} to get the {path.parent.name} data, or save {' and '.join(map(_url, needed))} "
+        f"in {path.parent}; popviz.datasets.coconut() needs no network."
+    )
+
+
+def _url(name: str) -> str:
+    return f"{HOST}/{FILES[name][0]}/{Path(name).name}"

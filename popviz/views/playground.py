@@ -9,9 +9,11 @@ import ipywidgets
 from IPython.display import display
 
 from popviz.analysis import Analysis, analyze
+from popviz.collection import Collection
 from popviz.errors import check_choice
 from popviz.simulate.design import check_between, check_counts
 from popviz.simulate.forward import MODELS, island
+from popviz.simulate.panels import snp_panel
 from popviz.simulate.scoring import VERDICT, score
 from popviz.stats.methods import about_method
 from popviz.views.explorer import Explorer
@@ -20,9 +22,12 @@ _SLIDERS = {
     "fst": ("Fst", 0.005, 0.3, 0.005),
     "n_groups": ("Groups", 1, 10, 1),
     "n_loci": ("SSR loci", 5, 200, 5),
+    "n_snps": ("SNPs", 50, 5000, 50),
     "n_samples": ("Samples", 50, 1500, 50),
     "migrants": ("Migrants", 0.0, 10.0, 0.5),
 }
+_MENUS = {"model": ("Migration", MODELS), "markers": ("Markers", ("SSR", "SNP"))}
+_ONLY_FOR = {"n_loci": "SSR", "migrants": "SSR", "model": "SSR", "n_snps": "SNP"}
 _BREEDING_SIZE, _GENERATIONS, _GENERATIONS_ALONE = 200, 400, 20
 _CELL = 'style="text-align:left;padding:0 18px 0 0;line-height:1.6;vertical-align:top"'
 
@@ -31,8 +36,9 @@ class Playground:
     """Move a slider, and a new simulated collection is bred, analysed and shown.
 
     Subpopulations of at least 200 plants drift until they reach `fst`, for at most 400
-    generations, while `migrants` plants a generation arrive in each. Leave it as a cell's last
-    line to see it.
+    generations, while `migrants` plants a generation arrive in each. With `markers="SNP"`, `n_snps`
+    unlinked SNPs are drawn at that Fst instead, with no migration. Leave it as a cell's last line
+    to see it.
 
     Attributes
     ----------
@@ -53,17 +59,20 @@ class Playground:
         n_samples: int = 400,
         migrants: float = 0.0,
         model: str = "island",
+        markers: str = "SSR",
+        n_snps: int = 500,
         seed: int = 0,
     ) -> None:
         self.widgets: dict[str, Any] = {name: _slider(*rest) for name, rest in _SLIDERS.items()}
-        self.widgets["model"] = ipywidgets.Dropdown(description="Migration", options=MODELS)
+        for name, (label, options) in _MENUS.items():
+            self.widgets[name] = ipywidgets.Dropdown(description=label, options=options)
         self._seed, self._following = seed, True
         self._truth = ipywidgets.HTML()
         self._status = ipywidgets.Label()
         self._again = ipywidgets.Button(description="Breed again")
         self._again.on_click(lambda _: self.update(seed=self._seed + 1))
-        sizes = {"n_groups": n_groups, "n_loci": n_loci, "n_samples": n_samples}
-        self._set(fst=fst, migrants=migrants, model=model, **sizes)
+        sizes = {"n_groups": n_groups, "n_loci": n_loci, "n_snps": n_snps, "n_samples": n_samples}
+        self._set(fst=fst, migrants=migrants, model=model, markers=markers, **sizes)
         analysis = self._breed()
         self.explorer = Explorer(analysis, color_by="population")
         for widget in self.widgets.values():
@@ -86,8 +95,8 @@ class Playground:
     def _set(self, **settings: Any) -> None:
         for name, value in settings.items():
             check_choice("setting", name, self.settings)
-            if name == "model":
-                check_choice(name, value, MODELS)
+            if name in _MENUS:
+                check_choice(name, value, _MENUS[name][1])
             elif name != "seed":
                 check_between(*_SLIDERS[name][1:3], **{name: value})
             if name == "seed" or name.startswith("n_"):
@@ -100,18 +109,27 @@ class Playground:
         finally:
             self._following = True
 
+    def _simulate(self) -> Collection:
+        chosen = self.settings
+        shared = {name: chosen[name] for name in ("fst", "n_groups", "n_samples", "seed")}
+        if chosen["markers"] == "SNP":
+            return snp_panel(n_loci=chosen["n_snps"], linkage=0, **shared)
+        return island(
+            n_loci=chosen["n_loci"],
+            migrants=chosen["migrants"],
+            in_a_row=chosen["model"] == "stepping stone",
+            generations=_GENERATIONS if chosen["n_groups"] > 1 else _GENERATIONS_ALONE,
+            breeding_size=max(_BREEDING_SIZE, -(-chosen["n_samples"] // chosen["n_groups"])),
+            **shared,
+        )
+
     def _breed(self) -> Analysis:
-        options = self.settings
-        groups = options["n_groups"]
+        for name, markers in _ONLY_FOR.items():
+            shown = markers == self.settings["markers"]
+            self.widgets[name].layout.display = None if shown else "none"
         self._status.value = "Breeding and analysing..."
         try:
-            collection = island(
-                in_a_row=options.pop("model") == "stepping stone",
-                generations=_GENERATIONS if groups > 1 else _GENERATIONS_ALONE,
-                breeding_size=max(_BREEDING_SIZE, -(-options["n_samples"] // groups)),
-                **options,
-            )
-            analysis = analyze(collection, k=range(2, max(9, groups + 4)))
+            analysis = analyze(self._simulate(), k=range(2, max(9, self.settings["n_groups"] + 4)))
         finally:
             self._status.value = ""
         self.scores = score(analysis)
@@ -126,7 +144,11 @@ class Playground:
         if true_k > 1:
             truth = f"{true_k} groups, with Fst {found['true_fst']:.3f} in this sample."
             if analysis.collection.name.endswith(f" {_GENERATIONS}"):
-                truth += " Migration keeps them closer than you asked."
+                truth += (
+                    " Migration keeps them closer than you asked."
+                    if self.settings["migrants"]
+                    else f" Groups this large drift no further in {_GENERATIONS} generations."
+                )
         said = "No groups" if k == 1 else f"{k} groups"
         if k != true_k:
             said += f": too {'few' if k < true_k else 'many'}."

@@ -10,6 +10,7 @@ from popviz.app import overrides
 from popviz.app.demos import demos
 from popviz.app.flow import Flow
 from popviz.app.inbox import LIMIT
+from tests.browser.upload_page import write_ssrs
 
 SSRS = b"id,RM1,RM2\n007,100/102,200/200\nB,102/104,0/0\nC,100/100,202/204\nD,104/104,200/204\n"
 
@@ -25,6 +26,11 @@ def scratch(tmp_path, monkeypatch):
 @pytest.fixture
 def flow(scratch):
     return Flow(trusted=False)
+
+
+def refilter(flow, **filters):
+    flow.choose(filters=filters)
+    flow.filter()
 
 
 def send(flow, files, slot="markers"):
@@ -85,6 +91,46 @@ def test_plink_files_may_come_one_at_a_time_but_sets_are_not_mixed(flow, data):
         flow.begin({"a.bed": 1, "b.bim": 1, "a.fam": 1})
 
 
+@pytest.mark.parametrize("name", ["maicesArtegaetal2015.fam", "corrected (1).fam"])
+def test_a_new_fam_alone_relabels_the_set(flow, data, name):
+    files = {file.name: file.read_bytes() for file in (data / "landraces").glob("maices*")}
+    send(flow, files)
+    first = flow.collection.ids[0]
+    send(flow, {name: files["maicesArtegaetal2015.fam"].replace(first.encode() + b" ", b"new ", 1)})
+    assert flow.collection.ids[0] == "new" and len(flow.collection) == 165
+    assert len(flow.describe()["markers"]) == 3
+
+
+def test_reader_settings_follow_a_corrected_file_but_not_another_collection(flow):
+    send(flow, {"m.csv": SSRS})
+    flow.choose(answers={"missing": "204"})
+    flow.read()
+    send(flow, {"m, corrected.csv": SSRS.replace(b"007", b"008")})
+    assert flow.choices.answers == {"missing": "204"}
+    other = b"id,RM1,RM2\nW,100/102,204/204\nX,102/104,200/200\nY,100/100,202/204\n"
+    send(flow, {"other.csv": other})
+    assert flow.choices.answers == {} and flow.describe()["current"]
+
+
+def test_names_return_after_a_detour_and_never_reach_another_collection(flow, tmp_path):
+    def explored(prefix):
+        send(flow, {"m.csv": write_ssrs(tmp_path / "m.csv", prefix).read_bytes()})
+        flow.analyse()
+        return flow.explorer
+
+    explored("A").k = 4
+    flow.explorer.names = {1: "Andes"}
+    assert (explored("B").k, flow.explorer.names) == (2, {})
+    assert (explored("A").k, flow.explorer.names) == (4, {1: "Andes"})
+
+
+def test_removals_are_named_in_the_pages_words(flow):
+    send(flow, {"m.csv": SSRS})
+    refilter(flow, max_missing_samples="20", r2="0.5")
+    (removal,) = flow.collection.report.removals
+    assert removal.step == "the 20% limit on missing calls"
+
+
 def test_sizes_are_held_to(flow, scratch):
     with pytest.raises(pv.InputError, match=r"limit of 500 MB.*gzip"):
         flow.begin({"big.vcf": LIMIT + 1})
@@ -113,21 +159,30 @@ def test_only_the_owner_reads_by_path_or_downloads(flow, tmp_path, monkeypatch):
     assert "downloads" in demos(download=True)["cattle"]
 
 
+def test_a_missing_data_set_is_one_sentence_with_all_its_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("POPVIZ_DATA", str(tmp_path))
+    with pytest.raises(pv.InputError) as error:
+        pv.datasets.widiv()
+    (sentence,) = error.value._render_traceback_()
+    assert all(name in sentence for name in ("TableS1.csv", "all1515.csv", "2000SNPs.vcf.gz"))
+    assert ". " not in sentence and error.value.__context__ is None
+
+
 def test_filters_can_be_loosened_again(flow):
     send(flow, {"m.csv": SSRS})
-    flow.filter({"max_missing_samples": "20"})
+    refilter(flow, max_missing_samples="20")
     assert list(flow.collection.ids) == ["007", "C", "D"]
     with pytest.raises(pv.InputError):
-        flow.filter({"min_maf": "99"})
+        refilter(flow, min_maf="99")
     assert len(flow.collection) == 3
-    flow.filter({})
+    refilter(flow)
     assert len(flow.collection) == 4
 
 
 def test_one_of_each_duplicate_is_kept_and_the_rest_recorded():
     flow = Flow(trusted=True)
     flow.collection = flow.unfiltered = pv.simulate.ssr_panel(n_samples=100, clones=0.1)
-    flow.filter({"duplicates": "on"})
+    refilter(flow, duplicates="on")
     assert len(flow.collection) == 90
     assert len(flow.collection.report.removals[-1].samples) == 10
 

@@ -36,6 +36,16 @@ def test_sliders_feed_the_explorer_and_the_truth(notebook):
     book.page.get_by_role("button", name="Breed again").click()
     book.until(f"play.scores.true_fst[0] != {before}")
 
+    book.page.get_by_label("Markers").select_option("SNP")
+    book.page.get_by_role("heading", name="200 samples x 500 SNPs").wait_for()
+    assert not book.page.locator(".widget-slider", has_text="Migrants").is_visible()
+
+
+def test_slow_drift_is_not_blamed_on_migration():
+    play = pv.views.Playground(fst=0.3, n_groups=2, n_samples=1500, n_loci=5)
+    assert play.scores.true_fst[0] < 0.3
+    assert "drift no further" in play._truth.value and "Migration" not in play._truth.value
+
 
 def test_a_refused_setting_changes_nothing():
     play = pv.views.Playground(n_groups=1, n_samples=100)

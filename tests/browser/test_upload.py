@@ -54,13 +54,15 @@ def test_from_files_to_downloads(upload, visit, tmp_path):
     assert upload.problem.startswith("<img src=x>.csv")
     upload.press("3. Groups")
     assert "Andes" in book.view("GroupLegend").inner_text()
+    assert upload.problem.startswith("<img src=x>.csv")
+    assert upload.form.get_by_text("These groups are of <b>my palms.csv").is_visible()
     assert book.python("[len(page.collection), len(page.explorer.selected)]") == [40, 20]
 
 
 def test_a_reading_is_settled_and_overridden_without_code(upload, tmp_path):
     (tmp_path / "bands.csv").write_text("x,a,b,c\nd,0,1,2\ne,1,1,0\nf,2,0,1\n")
     upload.choose("markers", tmp_path / "bands.csv")
-    assert "samples_in=" in upload.problem
+    assert "samples in: rows" in upload.problem and "=" not in upload.problem
     upload.form.locator(".remedies button", has_text="columns").click()
     upload.settle()
     assert upload.tab.python("list(page.collection.ids)") == ["a", "b", "c"]
@@ -91,7 +93,7 @@ def test_large_files(upload, data, tmp_path):
     assert upload.decision("size") == "165 samples x 36,931 SNPs"
 
 
-def test_the_groups_come_back_after_a_reload(upload, tmp_path):
+def test_the_groups_come_back_after_a_reload_and_a_restart_is_told(upload, tmp_path):
     book = upload.tab
     upload.choose("markers", write_ssrs(tmp_path / "palms.csv"))
     upload.press("3. Groups")
@@ -101,3 +103,12 @@ def test_the_groups_come_back_after_a_reload(upload, tmp_path):
     book.view("Controls").get_by_text("K = 3").wait_for()
     upload.press("2. Quality")
     assert "Median" in book.view("SampleQuality").inner_text()
+
+    book.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    book.wait_for_kernel()
+    upload.form.get_by_role("button", name="1. Files").click()
+    upload.form.get_by_text("Run All Cells").wait_for()
+    book.run_all()
+    upload.settle()
+    upload.choose("markers", tmp_path / "palms.csv")
+    assert upload.decision("size") == "40 samples x 12 SSRs"

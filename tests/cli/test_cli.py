@@ -24,6 +24,25 @@ def test_report_writes_the_page_and_the_groups(files, capsys):
     assert pv.compare(groups["group"], groups["origin"]).misclassification == 0
 
 
+def test_report_opens_at_the_k_and_method_asked_for(files, monkeypatch):
+    saved = []
+    monkeypatch.setattr(pv.views.Explorer, "save", lambda explorer, _: saved.append(explorer))
+    arguments = "report simulated.gen --k 5 --method upgma --method ward --groups groups.csv"
+    assert main(arguments.split()) == 0
+    assert (saved[0].method, saved[0].k) == ("upgma", 5)
+    assert pd.read_csv("groups.csv")["group"].tolist() == saved[0].groups.tolist()
+
+
+def test_a_saved_report_gives_a_paper_and_places_new_accessions(files):
+    arguments = "report simulated.gen --max-k 4 --method ward --save a.popviz --paper paper"
+    assert main(arguments.split()) == 0
+    assert (files / "paper/tables.xlsx").is_file()
+    assert main(["assign", "a.popviz", "simulated.gen", "-o", "placed.csv"]) == 0
+    placed = pd.read_csv("placed.csv", index_col="id")
+    assert placed["held"].all()
+    assert pv.compare(placed["group"], placed["population"]).misclassification == 0
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -34,6 +53,10 @@ def test_report_writes_the_page_and_the_groups(files, capsys):
         ("report simulated.gen --color-by height", "Choose from: 'population'"),
         ("report simulated.gen --read colour=red", "Choose from: 'format'"),
         ("report simulated.gen --max-k 1", "at least 2"),
+        ("report simulated.gen --k 16", "between 1 and --max-k"),
+        ("serve --port 0 --origin lab:https", "HOST:PORT"),
+        ("report simulated.gen --paper passport.csv", "is a file"),
+        ("assign passport.csv simulated.gen", "passport.csv"),
         ("serve --passport passport.csv", "marker file"),
     ],
 )
