@@ -25,7 +25,7 @@ _RIDGE = 1e-6
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dapc(Ordination):
-    """Samples on the axes that best part the groups; `explained` is of the variance among groups."""
+    """Samples on the axes that best part the groups. `explained` is of the variance among them."""
 
     loadings: pd.DataFrame
     """By locus and allele, its weight in each axis."""

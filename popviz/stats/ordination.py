@@ -112,7 +112,7 @@ def _listed(genotypes: Genotypes) -> NDArray[np.bool_]:
 
 
 def _centred(genotypes: Genotypes) -> Iterator[NDArray[np.float32]]:
-    """Blocks of `_listed` alleles x samples. Among loci of more alleles, one of two counts twice."""
+    """Blocks of `_listed` alleles x samples. Beside loci of more, one of two counts twice."""
     mixed = genotypes.n_alleles.max() > 2
     for block in progress(genotypes.blocks(), "Principal components"):
         parts = [part.deviations for part in Shares.of(block, rare=None)]

@@ -31,7 +31,8 @@ TAKE_DATA = [name for name in PUBLIC if next(iter(parameters(name)), None) in DA
 
 @pytest.fixture(scope="module")
 def col():
-    return pv.simulate.ssr_panel(n_samples=40, n_groups=2, n_loci=12, fst=0.3)
+    panel = pv.simulate.ssr_panel(n_samples=40, n_groups=2, n_loci=12, fst=0.3)
+    return panel.with_passport(panel.passport.assign(latitude=np.arange(40), longitude=5))
 
 
 @pytest.fixture(scope="module")

@@ -16,10 +16,14 @@ def naive(one, other, metric, kind, ploidy):
     both = [(a, b) for a, b in zip(one, other, strict=True) if a and b]
     if not both:
         return np.nan
-    if metric == "jaccard":
+    if metric == "rogers":
+        gaps = [[a.count(x) / len(a) - b.count(x) / len(b) for x in {*a, *b}] for a, b in both]
+        return np.mean([np.linalg.norm(gap) for gap in gaps]) / np.sqrt(2)
+    if metric in ("jaccard", "dice"):
         ignored = {0} if kind == "dominant" else set()
         either = sum(len({*a, *b} - ignored) for a, b in both)
-        return 1 - sum(len({*a} & {*b} - ignored) for a, b in both) / either if either else 0
+        common = sum(len({*a} & {*b} - ignored) for a, b in both)
+        return (either - common) / (either + common * (metric == "dice")) if either else 0
     shares = [
         (Counter(a)[allele] / len(a), Counter(b)[allele] / len(b))
         for a, b in both
@@ -31,7 +35,7 @@ def naive(one, other, metric, kind, ploidy):
     return np.sqrt(squares * len(one) / len(both))
 
 
-@pytest.mark.parametrize("metric", ["shared_alleles", "jaccard", "euclidean"])
+@pytest.mark.parametrize("metric", ["shared_alleles", "jaccard", "euclidean", "dice", "rogers"])
 @given(
     seed=st.integers(0, 10**6),
     n=st.integers(2, 12),

@@ -59,3 +59,29 @@ def test_monomorphic_loci_give_nan_and_one_group_is_refused():
     assert np.isnan(pv.fst(col, [1, 1, 2, 2]).overall)
     with pytest.raises(pv.InputError, match="at least 2"):
         pv.fst(col, [1, 1, 1, None])
+
+
+def test_intervals_are_those_of_resampled_loci():
+    col = pv.simulate.ssr_panel(n_samples=45, n_groups=3, n_loci=20, fst=0.1)
+    result, rng = pv.fst(col, "population", bootstrap=4000), np.random.default_rng(0)
+    drawn = [col.genotypes.take_loci(rng.integers(0, 20, 20)) for _ in range(300)]
+    groups = col.passport["population"].tolist()
+    again = [pv.fst(pv.Collection.build(one, "ssr"), groups) for one in drawn]
+    for found, values in (
+        (result.interval, [one.overall for one in again]),
+        (result.fis_interval, [one.fis for one in again]),
+        (result.table.iloc[1][["low", "high"]], [one.pairwise.iloc[0, 2] for one in again]),
+    ):
+        expected = np.quantile(values, [0.025, 0.975])
+        np.testing.assert_allclose(found, expected, atol=0.5 * np.std(values))
+
+
+def test_p_values_tell_a_real_split_from_a_random_one():
+    col = pv.simulate.snp_panel(
+        n_samples=60, n_groups=2, n_loci=700, fst=0.2, inbreeding=1, missing=0.1
+    )
+    first = col.passport["population"] == col.passport["population"].iloc[0]
+    result = pv.fst(col, np.where(first, np.arange(60) % 2, 2), permutations=199)
+    assert result.p_value == result.pairwise_p.loc[2, 0] == 1 / 200
+    assert result.table.loc[(0, 1), "p_value"] > 0.05
+    assert np.isnan(result.interval).all()

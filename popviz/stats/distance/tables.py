@@ -20,8 +20,10 @@ Floats = NDArray[np.float64]
 Calls = NDArray[np.int16]
 
 _MOTIFS = np.arange(2, 7)
+_NEARLY_ALL = 0.7
+"""The longest motif that divides this share of size differences wins: 1 allele in 7 may be off."""
 _CLEAR_EXCESS = 0.2
-"""A motif is clear if it divides this share more of the size differences than chance would."""
+"""Failing that, a motif is clear if it divides this share more of them than chance would."""
 _SHORTEST_FRAGMENT = 50
 """Smaller alleles are counts of repeats: two primers alone take about 40 bases."""
 _HIGHEST_PLOIDY = 8
@@ -40,7 +42,7 @@ def add_rogers(total: Floats, collection: Collection, weight: float) -> None:
 def add_bruvo(total: Floats, collection: Collection, weight: float, repeats: Any) -> None:
     """Add the distance of Bruvo et al. (2004) at each locus."""
     genotypes = collection.genotypes
-    sizes = pd.to_numeric(collection.alleles, errors="coerce").to_numpy(float)
+    sizes = pd.to_numeric(pd.Series(collection.alleles), errors="coerce").to_numpy(float)
     if collection.kind != "ssr" or genotypes.ploidy > _HIGHEST_PLOIDY:
         raise InputError(
             "Bruvo's distance counts repeats, so it needs SSR allele sizes, at a ploidy up to "
@@ -73,9 +75,12 @@ def repeat_length(sizes: Floats) -> int:
     4
     """
     gaps = np.rint(sizes - sizes[:, None])[np.triu_indices(len(sizes), 1)]
-    excess = (gaps % _MOTIFS[:, None] == 0).sum(axis=1) / max(1, len(gaps)) - 1 / _MOTIFS
-    if sizes.max() < _SHORTEST_FRAGMENT and (gaps % _MOTIFS[excess.argmax()]).any():
+    divided = (gaps % _MOTIFS[:, None] == 0).sum(axis=1) / max(1, len(gaps))
+    excess = divided - 1 / _MOTIFS
+    if sizes.max() < _SHORTEST_FRAGMENT and divided.max() < 1:
         return 1
+    if divided.max() >= _NEARLY_ALL:
+        return int(_MOTIFS[divided >= _NEARLY_ALL].max())
     return int(_MOTIFS[excess.argmax()]) if excess.max() >= _CLEAR_EXCESS else 2
 
 

@@ -223,9 +223,9 @@ def _components(sums: Floats, sizes: Codes, tree: list[Codes]) -> tuple[Floats, 
     inside, expected = np.empty(depth), np.zeros((depth, depth))
     for at, level in enumerate(tree):
         inside[at] = (sums.sum(axis=1, where=level == level[:, None]) / held[at]).sum()
-        for lower, size in enumerate([*held[at + 1 :], 1], at):
+        for lower, size in enumerate([*held[at + 1 :], np.ones(1)], at):
             expected[at, lower] = n - (sizes * size / held[at]).sum()
-    return inside, np.linalg.solve(expected, inside)
+    return inside, np.asarray(np.linalg.solve(expected, inside), float)
 
 
 def _with_gene_copies(

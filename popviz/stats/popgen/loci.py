@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import entr
 
 from popviz.collection import CollectionLike, as_collection, as_labels
 from popviz.collection.ids import group_codes
@@ -95,7 +96,7 @@ def _measures(counts: Tally, ploidy: int) -> dict[str, Any]:
             "n": counts.typed.astype(int),
             "na": counts.by_locus((p > 0).astype(float)).astype(int),
             "ne": 1 / powers[0],
-            "shannon": counts.by_locus(p * np.log(1 / np.where(p > 0, p, 1))),
+            "shannon": counts.by_locus(entr(p)),
             "ho": ho,
             "he": 1 - powers[0],
             "pic": 1 - powers[0] - powers[0] ** 2 + powers[1],
