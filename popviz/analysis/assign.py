@@ -19,10 +19,10 @@ from popviz.errors import InputError, name_some
 from popviz.stats.cluster.outside import UNASSIGNED
 from popviz.stats.distance import METRICS
 
-MOST_CALLS = 10**8
-FEWEST_KEPT = 8192
+MOST_CALLS = 4 * 10**7
+FEWEST_KEPT = 4096
 """Past `MOST_CALLS` in the collection, evenly spaced loci stand for all, but never fewer than this.
-They give a distance to within about 0.004."""
+They give a distance with a standard error under 0.008."""
 TRIALS = 600
 """The collection's own samples that are placed too, each as if it were new, to learn from."""
 
@@ -129,7 +129,7 @@ def _groups(
     codes, found = pd.factorize(labels, sort=True)
     if not len(found):
         raise InputError("No sample of the analysis has a label in groups=.")
-    names = pd.Index(pd.Series(found.tolist()).convert_dtypes(convert_string=False))
+    names = pd.Index(pd.Series(found.tolist()).convert_dtypes())
     if shares is None:
         return codes, names, (codes[:, None] == np.arange(len(names))).astype(float)
     return codes, names, shares[found.tolist()].to_numpy(float)

@@ -30,7 +30,7 @@ POOLED = 10
 
 
 def likelihoods(counts: Tally, samples: Genotypes, own: Codes) -> Floats:
-    """Samples x groups: the log frequency in the group of the sample's alleles, summed over loci."""
+    """Samples x groups: the log frequencies in the group of the sample's alleles, summed."""
     prior = PRIOR / np.repeat(samples.n_alleles, samples.n_alleles)
     copies = (counts.shares + prior).astype(np.float32)
     totals = (np.repeat(counts.typed, samples.n_alleles, axis=1) + PRIOR).astype(np.float32)

@@ -40,6 +40,7 @@ def match_ssrs(
     ]
     fits, repeats = np.zeros((n_loci, len(LIKENESS), len(SHIFTS))), np.zeros((n_loci, len(SHIFTS)))
     names, spans = new.alleles.to_numpy(object, copy=True), {}
+    novel = np.zeros(n_loci)
     for locus in range(n_loci):
         at = [slice(*one.genotypes.offsets[locus : locus + 2]) for one in both]
         ours, theirs = sizes[0][at[0]], sizes[1][at[1]]
@@ -47,6 +48,7 @@ def match_ssrs(
         if np.isnan(ours[held > 0]).any() or np.isnan(theirs[seen > 0]).any() or not held.any():
             continue
         spans[locus] = at
+        novel[locus] = seen[~np.isin(theirs, ours[held > 0])].sum() / max(1, seen.sum())
         fits[locus] = _fit(ours, held, theirs, seen)
         if calls:
             repeats[locus] = _matches(ours, calls[0][locus], theirs, calls[1][locus])
@@ -58,7 +60,9 @@ def match_ssrs(
         ranked[:, -1] - ranked[:, -2] >= LIKELY,
     )
     other_lab = (clear & (gain >= DECISIVE)).sum() >= CLEAR
-    moved = gain >= (LIKELY if other_lab else 1.5 * DECISIVE)
+    # A lone shift by whole repeats is also what tells two distant populations apart.
+    proven = (novel > 1 / 2) | (repeats.max(axis=1) > repeats[:, SHIFTS == 0][:, 0])
+    moved = gain > 0 if other_lab else proven & (gain >= DECISIVE)
     shifts = np.where(moved & clear, best, 0)
     for locus, (held_at, seen_at) in spans.items():
         spelled = dict(zip(sizes[0][held_at].round(2), known.alleles[held_at], strict=True))
@@ -69,7 +73,9 @@ def match_ssrs(
             )
         ]
     findings = {f"sizes moved by {by:+d} bp": shifts == by for by in np.unique(shifts[shifts != 0])}
-    return names, moved & ~clear, findings | {"not reconciled, no one shift fits": moved & ~clear}
+    findings["not reconciled, no one shift fits"] = moved & ~clear
+    findings["left as they are, though most sizes are new"] = ~moved & (novel > 1 / 2)
+    return names, moved & ~clear, findings
 
 
 def _fit(

@@ -133,7 +133,7 @@ def joined(one: Genotypes, other: Genotypes, same: Positions | None = None) -> G
 
 
 def disagreements(one: Genotypes, other: Genotypes) -> tuple[NDArray[Any], NDArray[Any]]:
-    """For samples paired in order: calls that differ and calls made in both, by locus and by pair."""
+    """For samples paired in order: calls that differ and calls in both, by locus and by pair."""
     by_locus, by_pair = np.zeros((2, one.n_loci), int), np.zeros((2, one.n_samples), int)
     for loci in spans(one.n_loci, BLOCK_CELLS // one.n_samples):
         (ours, theirs), _ = expanded(one.take_loci(loci), other.take_loci(loci))

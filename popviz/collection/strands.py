@@ -38,7 +38,7 @@ def match_snps(
     """
     names = new.alleles.to_numpy(object, copy=True)
     two = (known.genotypes.n_alleles == 2) & (new.genotypes.n_alleles == 2)
-    at = [one.genotypes.offsets[:-1][two, None] + [0, 1] for one in (known, new)]
+    at = [one.genotypes.offsets[:-1][two, None] + np.arange(2) for one in (known, new)]
     codes, words = pd.factorize(known.alleles.append(new.alleles).append(pd.Index([*"ACGT."])))
     ours, theirs = codes[at[0]], codes[len(known.alleles) + at[1]]
     unseen, opposite = (
