@@ -24,7 +24,7 @@ from popviz.figures.style import (
 )
 from popviz.stats.cluster.nj import NeighbourTree
 from popviz.stats.cluster.tree import Tree
-from popviz.style.branches import LAYOUTS, Branches, lay_out
+from popviz.style.branches import LAYOUTS, VISIBLE_SHARE, Branches, lay_out
 
 _SMALLEST, _LARGEST = 5.0, 8.0
 """The type of tip names, in points; journals take nothing under 5."""
@@ -76,7 +76,7 @@ def tree(
     width = left + wide + room + _MARGIN + key
     height = bottom + high + radial * room + _MARGIN
     if scale:
-        height = max(height, 0.5 + 0.13 * len(scale.names))
+        height = max(height, 0.5 + 0.135 * len(scale.names))
     fig = Figure(figsize=(width, height))
     fig.set_layout_engine("none")
     ax = fig.add_axes((left / width, bottom / height, wide / width, high / height))
@@ -106,7 +106,7 @@ def tree(
     if named:
         _lines(ax, np.column_stack([tips, ends]), colors="0.85", linewidths=0.3, zorder=0)
         _name_tips(ax, labels, ends, headings, size)
-    _write_support(ax, branches, radial)
+    _write_support(ax, branches, radial, 2 if named else VISIBLE_SHARE * n)
     _scale_bar(fig, np.ptp(ax.get_xlim()) / wide, getattr(tree, "simulated", False))
     return fig
 
@@ -143,8 +143,9 @@ def _name_tips(
         )
 
 
-def _write_support(ax: Axes, branches: Branches, radial: bool) -> None:
+def _write_support(ax: Axes, branches: Branches, radial: bool, fewest: float) -> None:
     nodes = branches.supported
+    nodes = nodes[(branches.nodes.stop - branches.nodes.start)[nodes] >= fewest]
     texts, places = [f"{value:.0f}" for value in branches.support[nodes]], branches.points[nodes]
     if radial:
         add_labels(ax, texts, _xy((places + branches.corners[nodes]) / 2), size=_SMALLEST)

@@ -57,11 +57,14 @@ def add_labels(
     ax.add_artist(_Sparse(labels))
 
 
-def thin_ticks(ax: Axes) -> None:
-    """Stand the names under a wide figure upright, and drop those with no room."""
+def thin_ticks(ax: Axes) -> int:
+    """Stand the names under a wide figure upright, and drop those with no room: so many."""
     ticks, names = ax.get_xticks(), [label.get_text() for label in ax.get_xticklabels()]
     kept: list[int] = []
     for i, tick in enumerate(ticks):
         if not kept or tick - ticks[kept[-1]] >= np.ptp(ax.get_xlim()) / _MOST_UPRIGHT:
             kept.append(i)
-    ax.set_xticks(ticks[kept], [names[i] for i in kept], rotation=90, ha="center")
+    ax.set_xticks(ticks[kept], [names[i] for i in kept], rotation=90)
+    for label in ax.get_xticklabels():
+        label.set(rotation_mode="anchor", ha="right", va="center")
+    return len(ticks) - len(kept)

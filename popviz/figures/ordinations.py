@@ -41,6 +41,7 @@ def ordination(
             bins = np.histogram_bin_edges(values, 40).tolist()
             ax.hist(values[colours == colour], bins, color=colour, alpha=0.75)
         ax.set(xlabel=points.columns[0], ylabel="Samples")
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
         return fig
 
     for axis in axes:

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import wraps
 from io import BytesIO
 from pathlib import Path
@@ -123,13 +124,19 @@ def add_legend(
     """A key of coloured squares."""
     patches = [Patch(color=colour) for colour in colours]
     (title,) = short([title])
+    if isinstance(where, Figure):
+        needed = (1.35 * len(patches) + 4) * mpl.rcParams["font.size"] / 72
+        where.set_figheight(max(where.get_figheight(), needed))
     where.legend(patches, short(names), title=title, loc=loc, handlelength=0.9, labelspacing=0.3)
 
 
 def colour_scale(
     color_by: Any, ids: pd.Index, passport: pd.DataFrame | None
 ) -> tuple[pd.Series, Scale]:
-    """The labels and colours for a passport column's name, or for a label for each sample."""
+    """The labels and colours for a passport column's name, or for a label for each sample.
+
+    A Series may bring its labels' colours in `attrs["colours"]`.
+    """
     if isinstance(color_by, str):
         if passport is None:
             raise InputError(
@@ -140,4 +147,8 @@ def colour_scale(
         color_by = passport[color_by]
     labels = align_labels(color_by, ids, "color_by")
     measured = pd.api.types.is_float_dtype(labels) or labels.nunique() > len(PASSPORT)
-    return labels, passport_scale(labels if measured else labels.astype(object))
+    scale = passport_scale(labels if measured else labels.astype(object))
+    if own := getattr(color_by, "attrs", {}).get("colours"):
+        colours = [own.get(*pair) for pair in zip(scale.names, scale.colours, strict=True)]
+        scale = replace(scale, colours=colours, shades=colours)
+    return labels, scale

@@ -13,12 +13,12 @@ from popviz.figures.labels import add_labels
 from popviz.figures.style import Figure, add_legend, new_figure, short, styled
 from popviz.stats.cluster.tree import TreeMethod
 from popviz.stats.cluster.tree import tree as build_tree
-from popviz.style.branches import LEAST_SUPPORT
+from popviz.style.branches import LEAST_SUPPORT, VISIBLE_SHARE
 from popviz.style.geometry import tree_layout
 from popviz.style.palette import NEUTRAL, group_colours
 from popviz.style.scales import passport_scale
 
-_MOST_NAMED_LEAVES = 80
+_MOST_NAMED_LEAVES = 60
 
 
 @styled
@@ -57,16 +57,16 @@ def dendrogram(
             seed = analysis.settings.seed
             again = build_tree(analysis, cast(TreeMethod, method), bootstrap=bootstrap, seed=seed)
             support = np.asarray(again.support)
-            highest_first = np.flatnonzero(support >= LEAST_SUPPORT)[::-1]
+            wide = tree.linkage[:, 3] >= VISIBLE_SHARE * n
+            highest_first = np.flatnonzero((support >= LEAST_SUPPORT) & wide)[::-1]
             places = np.column_stack([layout.x, layout.height])[n + highest_first]
             texts = [f"{value:.0f}" for value in support[highest_first]]
             add_labels(ax, texts, places, (1, 1), size=6, ha="left", va="bottom")
         ax.set(xlim=(0, n), ylim=(-0.1 * top if scale else 0, top), xticks=[], ylabel="Height")
         ax.spines["bottom"].set_visible(False)
         if n <= _MOST_NAMED_LEAVES:
-            ax.set_xticks(
-                np.arange(n) + 0.5, short(tree.ids[layout.order]), rotation=90, size="small"
-            )
+            names, size = short(tree.ids[layout.order]), min(7, 50 * fig.get_figwidth() / n)
+            ax.set_xticks(np.arange(n) + 0.5, names, rotation=90, size=size)
         fit = f"CPCC {tree.cpcc:.2f}, AC {tree.agglomerative_coefficient:.2f}"
         ax.set_title(f"{analysis.about('method', method).title} ({fit})")
     if scale:

@@ -13,6 +13,7 @@ from popviz.paper.sites import site_map
 from popviz.paper.study import Item, Study
 from popviz.stats.cluster.nj import NeighbourTree, nj_tree
 from popviz.stats.methods import by_preference
+from popviz.views.places import places
 
 _DENDROGRAM_REPLICATES = 100
 """At most: the neighbour-joining tree is the one whose support is reported in full."""
@@ -35,6 +36,9 @@ def _supported(replicates: int) -> str:
 
 
 def _map(study: Study) -> Item:
+    spots = places(study.analysis.collection.passport)
+    if len(pd.DataFrame([spots.longitude, spots.latitude]).T.dropna().drop_duplicates()) < 2:
+        raise InputError("The passport's latitude and longitude, or country, give under 2 places.")
     labels = study.colours if study.found is None else study.found
     return Item(
         site_map(study.analysis, labels),
@@ -83,7 +87,7 @@ def _dendrogram(study: Study) -> Item:
     analysis, replicates = study.analysis, min(study.bootstrap, _DENDROGRAM_REPLICATES)
     if not (methods := [m for m in by_preference(analysis.trees) if m in ("ward", "upgma")]):
         raise InputError("The analysis has no Ward or UPGMA tree.")
-    method, column = methods[0], study.levels[-1] if study.levels else None
+    method, column = methods[0], study.section
     k = analysis.verdict.k if analysis.verdict.k in analysis.groupings[method] else 1
     return Item(
         figures.dendrogram(analysis, method, k, color_by=column, bootstrap=replicates),
@@ -132,13 +136,15 @@ def _membership(study: Study) -> Item:
     if verdict.k < 2:
         raise InputError("The verdict found no groups.")
     method = next((m for m in analysis.ancestry if verdict.k in analysis.groupings[m]), None)
-    method, column = method or verdict.method, study.levels[-1] if study.levels else None
+    method, column = method or verdict.method, study.section
     ks = sorted({verdict.k, *verdict.levels} & set(analysis.groupings[method]))
     figure = figures.bars(analysis, method, ks, by=column)
-    thin_ticks(figure.axes[-1])
+    dropped = thin_ticks(figure.axes[-1])
+    narrow = " Narrow sections are not named." * bool(column and dropped)
     share = "shares of ancestry" if method in analysis.ancestry else "group"
     return Item(
-        figure, f"Each sample's {share}" + f", in sections by {column}" * bool(column) + "."
+        figure,
+        f"Each sample's {share}" + f", in sections by {column}" * bool(column) + "." + narrow,
     )
 
 

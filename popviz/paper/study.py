@@ -15,6 +15,7 @@ from popviz.stats.ordination import Pca, pca
 from popviz.stats.popgen.fst import Fst, fst
 from popviz.stats.popgen.loci import locus_summary
 from popviz.stats.popgen.mantel import Mantel, mantel
+from popviz.style.palette import PASSPORT, group_colours
 from popviz.style.scales import as_text, holds_numbers
 
 MOST_ROWS = 20_000
@@ -53,23 +54,43 @@ class Study:
         if verdict.k < 2:
             return None
         labels = self.analysis.labels(verdict.method, verdict.k)
-        return labels.map(f"Group {{:0{len(str(verdict.k))}}}".format).rename("genetic group")
+        name = f"Group {{:0{len(str(verdict.k))}}}".format
+        colours = group_colours(self.analysis.colours(verdict.method, verdict.k))
+        named = labels.map(name).rename("genetic group")
+        named.attrs["colours"] = {name(group): one for group, one in enumerate(colours, 1)}
+        return named
 
     @cached_property
-    def colours(self) -> pd.Series | None:
+    def labels(self) -> pd.Series | None:
         """The populations, if there are any."""
         if not self.levels:
             return self.found
-        return as_text(self.analysis.collection.passport[self.levels[-1]]).replace("", None)
+        return self._column(self.levels[-1])
+
+    @cached_property
+    def colours(self) -> pd.Series | None:
+        """The finest grouping that the palette has colours enough for, or else the populations."""
+        options = [*map(self._column, reversed(self.levels)), self.found]
+        fitting = (one for one in options if one is not None and one.nunique() <= len(PASSPORT))
+        return next(fitting, self.labels)
+
+    @property
+    def section(self) -> str | None:
+        """The passport column by which to colour a strip or to order bars."""
+        name = None if self.colours is None else str(self.colours.name)
+        return name if name in self.levels else None
+
+    def _column(self, name: str) -> pd.Series:
+        return as_text(self.analysis.collection.passport[name]).replace("", None)
 
     @property
     def populations(self) -> pd.Series:
-        if self.colours is None:
+        if self.labels is None:
             raise InputError(
                 "No passport column names populations, and the verdict found no groups. "
                 "Name a column with groups=."
             )
-        return self.colours
+        return self.labels
 
     @property
     def unit(self) -> str:

@@ -51,7 +51,7 @@ def _item(table: pd.DataFrame, caption: str, method: str = "") -> Item:
 def _loci(study: Study) -> Item:
     table = locus_summary(study.analysis, seed=study.seed)
     caption = "Diversity at each locus, over all samples."
-    if study.colours is not None:
+    if study.labels is not None:
         table[["fst", "fis"]] = study.fst.by_locus[["fst", "fis"]].to_numpy()
         caption += f" F-statistics are by {study.unit}."
     method = "Each locus was described by its alleles, heterozygosity and polymorphism information "
@@ -67,7 +67,7 @@ def _loci(study: Study) -> Item:
 
 
 def _diversity(study: Study) -> Item:
-    table = diversity(study.analysis, study.colours)
+    table = diversity(study.analysis, study.labels)
     draw = table.attrs["rarefied_to_samples"]
     table = table.rename(columns={"he": "uHe"})
     table.insert(3, "fis", 1 - table["ho"] / table["uHe"].where(table["uHe"] > 0))
@@ -79,7 +79,7 @@ def _diversity(study: Study) -> Item:
             (loci["hwe_q"] < 0.05).where(loci["hwe_q"].notna()).astype(float)
             .groupby("group").sum(min_count=1)
         )  # fmt: skip
-    by = "of the collection" if study.colours is None else f"by {study.unit}"
+    by = "of the collection" if study.labels is None else f"by {study.unit}"
     return _item(
         table,
         f"Diversity {by}, as means over loci. Ar is for a draw of {draw:,} samples.",

@@ -103,6 +103,7 @@ class _Manuscript:
                 stem = folder / f"figure_{number:02}_{name.lower().replace(' ', '_')}"
                 item.content.save(stem.with_suffix(".pdf"))
                 if item.content.get_figheight() <= PAGE_HEIGHT:
+                    item.content.set_layout_engine("none")  # It has just been laid out.
                     item.content.save(stem.with_suffix(".png"))
                 if tree := getattr(item, "tree", None):
                     stem.with_suffix(".nwk").write_text(tree.to_newick() + "\n", "utf-8")

@@ -12,6 +12,8 @@ from popviz.style.geometry import TreeLayout, tree_layout
 LAYOUTS = ("radial", "rectangular")
 LEAST_SUPPORT = 50
 """A branch that most replicates lack is given no number."""
+VISIBLE_SHARE = 0.015
+"""Where tips are not named, a branch with fewer of them is narrower than its number."""
 
 
 @dataclass(frozen=True)

@@ -99,3 +99,11 @@ def test_identical_samples_make_a_tree_of_no_length():
     tree = pv.nj_tree(pv.Collection.from_dosages(np.ones((5, 3))), 5)
     assert not tree.lengths.any()
     assert np.isnan(tree.support).all()
+
+
+def test_a_tree_of_breeds_parts_africa_from_france(cattle):
+    tree = pv.nj_tree(cattle, 20, groups="breed")
+    assert paths(tree) == pytest.approx(paths(pv.nj_tree(pv.group_distance(cattle, "breed"))))
+    african = {"Borgou", "Lagunaire", "NDama", "Somba", "Zebu"}
+    node = [set(tree.ids[list(tips)]) for tips in clades(tree)].index(african)
+    assert tree.support[node - 15] == 100

@@ -145,7 +145,6 @@ def _reordered(
     return result
 
 
-@kernel
 def _name_branches(
     linkage: NDArray[np.float64],
     lengths: NDArray[np.float64],
@@ -157,10 +156,10 @@ def _name_branches(
     Without a root, a branch has one name from either side, and the top two branches are one.
     """
     n = len(keys)
-    names, spans = np.zeros(2 * n - 1, np.int64), np.abs(lengths)
-    names[:n] = keys
-    for row in range(n - 1):
-        names[n + row] = names[int(linkage[row, 0])] ^ names[int(linkage[row, 1])]
+    found = keys.tolist()
+    for left, right in linkage[:, :2].astype(int).tolist():
+        found.append(found[left] ^ found[right])
+    names, spans = np.array(found), np.abs(lengths)
     if not rooted:
         left, right = int(linkage[-1, 0]), int(linkage[-1, 1])
         inner = min(left, right) >= n

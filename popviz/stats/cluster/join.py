@@ -71,8 +71,10 @@ def _join(
     """
     n = len(starts)
     for step in range(first, last):
-        a, best = step, np.inf
-        likely = step + np.argmin(bound[step : n - 1] - remote[step : n - 1])
+        a, likely, best, lowest = step, step, np.inf, np.inf
+        for i in range(step, n - 1):
+            if bound[i] - remote[i] < lowest:
+                likely, lowest = i, bound[i] - remote[i]
         for turn in range(step - 1, n - 1):
             i = likely if turn < step else turn
             if bound[i] - remote[i] < best:

@@ -51,8 +51,9 @@ export default function ({store, el, data, figures: {tree: figure}, on}) {
       if (figure.frame.contains(x, top) && !labels.some(clash)) labels.push({text, left, top, half})
     }
     for (const node of data.supported) {
-      const [x, y] = pixel(4 * node)
-      add(data.support[node].toFixed(0), [x, y - LINE / 2], -1)
+      const [[x, y], [fromX, fromY]] = [pixel(4 * node), pixel(4 * node + 1)]
+      if (radial()) add(data.support[node].toFixed(0), [(x + fromX) / 2, (y + fromY) / 2], 0)
+      else add(data.support[node].toFixed(0), [x, y - LINE / 2], -1)
     }
     const seen = everyone.filter((tip) => figure.frame.contains(...pixel(4 * tip)))
     for (const tip of seen.length <= MOST_NAMED ? seen : []) {
