@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 import popviz
+from popviz.readers.recognise import FORMATS
 from popviz.stats.cluster.indices import MODEL_SCORES
 
 if TYPE_CHECKING:
@@ -28,6 +29,12 @@ def methods_text(analysis: Analysis) -> str:
     scored = analysis.scores.columns.drop(["method", "k", *MODEL_SCORES], errors="ignore")
     *indices, last = (analysis.about("index", name).cited for name in scored)
     sentences = [f"The data ({collection.title}) were analysed with {analysis.software}."]
+    read_as = [one.value for one in collection.report.decisions if one.topic == "format"]
+    sentences += [
+        f"They were read as {form.title} ({form.citation})."
+        for form in FORMATS.values()
+        if form.title in read_as and form.citation
+    ]
     sentences += [
         f"A filter ({step.step}) took out {len(step.samples):,} samples, {len(step.loci):,} loci."
         for step in collection.report.removals
@@ -44,8 +51,9 @@ def methods_text(analysis: Analysis) -> str:
     ]
     if collection.kind != "distances":
         sentences.append(
-            "The number of groups was chosen by popviz's verdict, the stability of groups was "
-            "assessed by resampling loci, and Fst follows Weir and Cockerham (1984)."
+            "The number of groups was chosen by popviz's verdict, from how well groups returned "
+            "on held-out loci and in random halves of the samples. Their stability was assessed "
+            "by resampling loci, and Fst follows Weir and Cockerham (1984)."
         )
     return " ".join([*sentences, f"The random seed was {settings.seed}."])
 

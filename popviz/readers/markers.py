@@ -93,7 +93,8 @@ def check_ids(source: Source, ids: Sequence[str], lines: Sequence[int] | NDArray
         for one, found in places.items()
         if len(found) > 1
     ]
-    new = [one for one, old in zip(made, ids, strict=True) if one != old]
+    new = {one: old for one, old in zip(made, ids, strict=True) if one != old}
+    source.replicates.update(new)
     source.decide(
         "repeated ids", f"{name_some(repeats)}; all kept, the later ones as {name_some(new)}"
     )

@@ -14,6 +14,7 @@ import pandas as pd
 from popviz.collection import Collection, Decision, Report
 from popviz.errors import InputError, check_choice, name_some
 from popviz.readers.markers import Markers
+from popviz.readers.outcome import checked
 from popviz.readers.passport.join import Passport, join_passport
 from popviz.readers.recognise import FORMATS, choose_sheet, recognise
 from popviz.readers.records import streams
@@ -112,7 +113,7 @@ def read(
     collection, labels = _read_markers(source)
     if passport is None and not labels:
         return collection
-    return join_passport(collection, labels, passport, for_passport)
+    return join_passport(collection, labels, passport, for_passport, source.replicates)
 
 
 def _read_markers(source: Source) -> tuple[Collection, dict[str, list[str]]]:
@@ -133,7 +134,7 @@ def _read_markers(source: Source) -> tuple[Collection, dict[str, list[str]]]:
         raise source.error("there is no data in it. Check that this is the right file.")
     source.decide("format", form.title, "format")
     found = form.read(source)
-    collection = found if isinstance(found, Collection) else _build(source, found)
+    collection = found if isinstance(found, Collection) else _build(source, checked(source, found))
     made = sorted(source.decisions, key=lambda decision: decision.topic != "format")
     decisions = tuple(
         one if one.keyword in ("format", *form.keywords) else replace(one, keyword="")

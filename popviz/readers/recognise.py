@@ -21,6 +21,7 @@ from popviz.readers.formats import (
     wide,
 )
 from popviz.readers.layout.coding import find_coding
+from popviz.readers.layout.spelling import respelled
 from popviz.readers.source import Source
 from popviz.readers.table import Table, read_table
 
@@ -88,6 +89,7 @@ def choose_sheet(source: Source) -> None:
     def holds_genotypes(table: Table) -> int:
         if _table_format(table):
             return 2
+        table = respelled(table)
         coding = find_coding(table)
         share = coding.columns(table.codes[:200]).mean() if coding else 0
         return int(share > 0) + int(share >= 0.5 and len(table) > 5)

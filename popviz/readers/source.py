@@ -121,6 +121,8 @@ class Source:
     """Opens the passport that came with the markers."""
     member: str = ""
     """The name of the file meant, where `path` is a zip archive of several."""
+    replicates: dict[str, str] = field(default_factory=dict)
+    """For each id that was numbered because it was repeated, the id in the file."""
 
     @classmethod
     def at(

@@ -35,6 +35,8 @@ def test_a_format_from_outside_is_found_everywhere(declare, tmp_path):
         pv.read(path, ploidy=4)
     menu = next(field for field in overrides.form() if field["keyword"] == "format")
     assert ("beads", "Bead counter") in menu["choices"]
+    path.write_text("BEADS\na 012\nb 210\nc 112\n")
+    assert "Bead counter (Doe 2020)" in pv.analyze(pv.read(path), 2, methods="ward").methods_text
 
 
 def test_a_built_in_format_cannot_be_replaced():

@@ -196,3 +196,11 @@ def test_frames_keep_their_types_and_the_marker_files_labels(save):
 def test_ragged_passport(save):
     with pytest.raises(pv.InputError, match="line 3: this row has 4 cells where 3"):
         joined(["A", "B"], save("id,site,country\nA,Lima,PER\nB,Cusco, Sur,PER\nC,Ica,PER\n"))
+
+
+def test_replicates_share_the_row_of_their_accession():
+    calls = pd.DataFrame({"id": ["B73", "Mo17", "B73"], "RM1": ["151/153", "151/151", "151/153"]})
+    origins = pd.DataFrame({"ACCENUMB": ["Mo17", "B73", "B73_2"], "ORIGCTY": ["MEX", "USA", "PER"]})
+    collection = pv.read(calls, passport=origins)
+    assert collection.passport["ORIGCTY"].to_dict() == {"B73": "USA", "Mo17": "MEX", "B73_2": "USA"}
+    assert (collection.report.unmatched, collection.report.without_genotype) == ((), ("B73_2",))

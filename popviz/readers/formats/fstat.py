@@ -7,7 +7,6 @@ import numpy as np
 from popviz.readers.alleles import refuse_cells
 from popviz.readers.declaration import Format
 from popviz.readers.markers import Call, Markers, kind_of, loci_of_cells
-from popviz.readers.outcome import checked
 from popviz.readers.source import Source
 from popviz.readers.table import table_of_lines
 
@@ -69,7 +68,7 @@ def read(source: Source) -> Markers:
     source.decide("digits an allele", digits)
     source.decide("missing codes", "0")
     source.decide("sample ids", f"none in the file, so population and number: {ids[0]}, ...")
-    return checked(source, Markers(kind_of(loci), ids, loci, {"population": groups}))
+    return Markers(kind_of(loci), ids, loci, {"population": groups})
 
 
 FORMAT = Format("fstat", "FSTAT", read, "Goudet 1995", fits=fits)

@@ -8,7 +8,6 @@ from popviz.readers.declaration import ALLELES, SHEET, Format
 from popviz.readers.formats.scores import read_scores
 from popviz.readers.layout.names import is_label
 from popviz.readers.markers import Markers, check_ids, qualified_ids
-from popviz.readers.outcome import checked
 from popviz.readers.source import Source
 from popviz.readers.table import Table
 
@@ -75,7 +74,7 @@ def read(source: Source) -> Markers:
     labels |= {name: data.column(c) for c, name in enumerate(headings) if c >= stop and name}
     ids = qualified_ids(source, data.column(0), groups)
     ids = check_ids(source, ids, data.lines)
-    return checked(source, Markers(kind, ids, loci, labels))
+    return Markers(kind, ids, loci, labels)
 
 
 def _columns_a_locus(table: Table, top: int, header: int, n_loci: int) -> int:

@@ -12,7 +12,6 @@ from popviz.readers.alleles import refuse_cells
 from popviz.readers.cells import number
 from popviz.readers.declaration import SHEET, Format
 from popviz.readers.markers import Call, Markers, check_ids, kind_of, loci_of_cells
-from popviz.readers.outcome import checked
 from popviz.readers.source import Source
 from popviz.readers.table import Table, table_of_lines
 
@@ -58,7 +57,7 @@ def read(source: Source) -> Markers:
         {"population": [titles[group] for group in groups]} if any(titles) else {},
     )
     labels |= {"name": names} if ids != names else {}
-    return checked(source, Markers(kind_of(loci), ids, loci, labels))
+    return Markers(kind_of(loci), ids, loci, labels)
 
 
 def _is_spreadsheet(source: Source) -> bool:

@@ -15,7 +15,7 @@ from popviz.readers.layout import grouping
 from popviz.readers.layout.coding import SURVEY
 from popviz.readers.layout.unheaded import MOST_LABELS, USUAL_LABELS, Head, lay_out, part_head
 from popviz.readers.markers import Guesses, Loci, Markers, check_ids, qualified_ids
-from popviz.readers.outcome import HIGHEST_USUAL_PLOIDY, checked
+from popviz.readers.outcome import HIGHEST_USUAL_PLOIDY
 from popviz.readers.source import Source
 from popviz.readers.table import Table, read_table, table_of_lines
 
@@ -85,7 +85,7 @@ def read(source: Source) -> Markers:
     guesses: Guesses = {}
     if size == 2 and not head.names:
         guesses["pairing"] = {"ploidy=1": "the samples are haploid", "ploidy=2": "that is right"}
-    return checked(source, Markers(kind, ids, loci, labels, guesses))
+    return Markers(kind, ids, loci, labels, guesses)
 
 
 def _bands(source: Source, values: NDArray[Any], recessive: list[str]) -> Loci | None:

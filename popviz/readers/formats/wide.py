@@ -19,7 +19,6 @@ from popviz.readers.layout.grouping import SOME_COLUMNS, Group
 from popviz.readers.layout.names import CHROMOSOME, POSITION, has_digit, names_population
 from popviz.readers.layout.plan import lay_out
 from popviz.readers.markers import Guesses, Markers, check_ids, kind_of, numbered
-from popviz.readers.outcome import checked
 from popviz.readers.source import Source
 from popviz.runtime.progress import waiting
 
@@ -45,7 +44,7 @@ def read(source: Source) -> Markers:
     names = [sheet.headings[column] for column in columns.loci]
     if sheet.coding.family == "scores" and (counted := read_counts(data, columns.loci, names)):
         ids, labels = _samples(columns)
-        return checked(source, Markers(kind_of(counted), ids, counted, labels))
+        return Markers(kind_of(counted), ids, counted, labels)
     guesses: Guesses = {"orientation": _ORIENTATIONS, "gaps": _GAPS}
     if source.options.format in ("dosage", "dominant") or _holds_scores(columns):
         columns.check_edges()
@@ -74,7 +73,7 @@ def read(source: Source) -> Markers:
             loci.chromosomes = [row[column] for column in firsts]
         elif key in POSITION and None not in (places := [number(row[c]) for c in firsts]):
             loci.positions = np.array(places).astype(np.int64)
-    return checked(source, Markers(kind, ids, loci, labels, guesses))
+    return Markers(kind, ids, loci, labels, guesses)
 
 
 def _guesses(groups: list[Group], rows: int) -> Guesses:

@@ -38,7 +38,7 @@ def attach_passport(
     >>> attach_passport(collection, origins).report.loosely_matched
     (('Mo17', 'MO-17'),)
     """
-    return join_passport(collection, {}, passport, options or Options())
+    return join_passport(collection, {}, passport, options or Options(), {})
 
 
 def join_passport(
@@ -46,8 +46,12 @@ def join_passport(
     labels: Mapping[str, Sequence[str]],
     passport: Passport | None,
     options: Options,
+    replicates: Mapping[str, str],
 ) -> Collection:
-    """Add the marker file's `labels` (text, in sample order) and the passport, if any."""
+    """Add the marker file's `labels` (text, in sample order) and the passport, if any.
+
+    `replicates` of a sample share its row.
+    """
     if passport is None or isinstance(passport, pd.DataFrame):
         source = Source("The passport", None, options, prefix="passport_")
     elif isinstance(passport, str | os.PathLike):
@@ -60,8 +64,9 @@ def join_passport(
     if passport is not None:
         headings, data, column = _read(source, passport, collection, table)
         rows = row_of_each_id(data, column, ids)
-        pairs = match_ids(ids, rows)
-        matched = data.rows(np.array([rows.pop(one) for one in pairs.values()]))
+        pairs = match_ids([one for one in ids if one not in replicates], rows)
+        pairs |= {one: pairs[first] for one, first in replicates.items() if first in pairs}
+        matched = data.rows(np.array([rows[one] for one in pairs.values()]))
         joined = pd.DataFrame(_columns(matched, headings, column, passport), list(pairs))
         table = _side_by_side(table, joined.reindex(table.index))
         source.decide("rows joined", f"{len(pairs):,} of {len(ids):,} samples have one")
@@ -73,11 +78,14 @@ def join_passport(
                 "holds the sample ids, name it with passport_id_column=.",
                 stacklevel=3,
             )
+        used = set(pairs.values())
         report = replace(
             report,
             unmatched=tuple(one for one in ids if one not in pairs),
-            without_genotype=tuple(rows),
-            loosely_matched=tuple(pair for pair in pairs.items() if pair[0] != pair[1]),
+            without_genotype=tuple(one for one in rows if one not in used),
+            loosely_matched=tuple(
+                pair for pair in pairs.items() if replicates.get(pair[0], pair[0]) != pair[1]
+            ),
         )
     table = derive(source, table)
     report = replace(report, decisions=(*report.decisions, *source.decisions))
