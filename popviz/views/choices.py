@@ -8,10 +8,12 @@ The choices of one level are its settings, and:
 """
 
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
+from popviz.errors import InputError
 from popviz.views.drill_down import Level
 
 Choices = dict[str, Any]
@@ -19,6 +21,24 @@ Choices = dict[str, Any]
 SAME_GROUP = 2 / 3
 """The overlap above which two sets of samples are one group. Over a half, so that a group has one
 heir, and well over, so that neither half of a group that has split takes its name."""
+_LISTS = ("samples", "selected", "names", "within", "members", "cuts")
+
+
+def checked(choices: object) -> Choices:
+    """A copy, once it is known to have the form of choices."""
+
+    def sound(one: Any, *keys: str) -> bool:
+        return (
+            isinstance(one, dict)
+            and all(key in one for key in keys)
+            and all(isinstance(one.get(key, []), list) for key in _LISTS)
+            and all(sound(name, "name", "members", "cuts") for name in one.get("names", ()))
+            and all(sound(part, "samples", "title") for part in one.get("within", ()))
+        )
+
+    if not (isinstance(choices, dict) and sound(choices)):
+        raise InputError("These are not an explorer's choices. Take them from explorer.choices.")
+    return deepcopy(choices)
 
 
 def overlap(one: Iterable[str], other: Iterable[str]) -> float:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import current_thread, main_thread
 from typing import Any
+from weakref import ref
 from zlib import crc32
 
 from IPython import get_ipython
@@ -19,7 +20,7 @@ from popviz.views.choices import Choices
 from popviz.views.state import SETTINGS, State
 
 _SUFFIX = ".popviz.json"
-_made: dict[str, tuple[str, list[State]]] = {}
+_made: dict[str, tuple[str, list[ref[State]]]] = {}
 """By cell, its last run and the states that the run made."""
 
 
@@ -70,10 +71,10 @@ def keep_with_notebook(state: State, arguments: dict[str, Any]) -> None:
         return
     run, states = _made.get(cell, ("", []))
     if run != request["msg_id"]:
-        for old in states:
+        for old in filter(None, (one() for one in states)):
             old.keep, old.replaced = None, True
         states = []
-    _made[cell] = request["msg_id"], [*states, state]
+    _made[cell] = request["msg_id"], [*states, ref(state)]
     if notebook := shell.user_ns.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME"):
         Keeper(state, Path(notebook).with_suffix(_SUFFIX), f"{cell}/{len(states)}", arguments)
 

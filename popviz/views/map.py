@@ -18,8 +18,8 @@ return `${Math.abs(degrees)}°${degrees % 180 ? sides[+(degrees > 0)] : ""}`"""
 class Map(View):
     """Accessions at their coordinates, or else in the middle of their country.
 
-    Those too close to tell apart share a pie, which splits as you zoom in. Click a pie, draw around
-    some, or pick a country, to select.
+    Those of one country that are too close to tell apart share a pie, which splits as you zoom in.
+    Click a pie, draw around some, or pick a country, to select.
     """
 
     title = "Map"

@@ -18,7 +18,14 @@ from popviz.errors import InputError, check_choice
 from popviz.stats.cluster.counts import nearest_k
 from popviz.stats.methods import by_preference
 from popviz.style.scales import default_column
-from popviz.views.choices import SAME_GROUP, Choices, names_by_key, names_by_members, overlap
+from popviz.views.choices import (
+    SAME_GROUP,
+    Choices,
+    checked,
+    names_by_key,
+    names_by_members,
+    overlap,
+)
 from popviz.views.drill_down import Level, Source, Step, as_explorable
 from popviz.views.standins import Explorable
 
@@ -45,6 +52,7 @@ class State(param.Parameterized):
     replaced = param.Boolean(doc="Whether the cell that made it has since made another.")
     keep: Callable[[Iterable[str]], None] | None = None
     """Told which settings were changed by hand; see `keeper.py`."""
+    _within: list[Choices]
 
     def __init__(self, source: Source, **settings: Any) -> None:
         super().__init__()
@@ -69,7 +77,7 @@ class State(param.Parameterized):
         if choices is None:
             choices = json.loads(level.analysed.choices) if level.divisible else {}
         with param.parameterized.batch_call_watchers(self):
-            self._enter(level, _plain(choices), given.get("method"))
+            self._enter(level, checked(choices), given.get("method"))
             self.update(given)
             if not given.keys() & {"method", "k"}:
                 self._reopen()
@@ -85,7 +93,7 @@ class State(param.Parameterized):
     @choices.setter
     def choices(self, choices: Choices) -> None:
         with param.parameterized.batch_call_watchers(self):
-            self._enter(Level(self.level.top.analysis), _plain(choices))
+            self._enter(Level(self.level.top.analysis), checked(choices))
             self._reopen()
 
     def drill_down(self, ids: Iterable[object] | None = None) -> None:
@@ -135,7 +143,7 @@ class State(param.Parameterized):
         """Show a level with as much of the choices as fits it. Names that do not fit are kept."""
         opening = _opening(level, method)
         named, self._unplaced = names_by_key(level, choices)
-        self._within: list[Choices] = choices.get("within", [])
+        self._within = choices.get("within", [])
         selected = pd.Index(choices.get("selected", []), dtype="str")
         wanted = choices | {"selected": selected[selected.isin(level.ids)]}
         with param.parameterized.batch_call_watchers(self):
@@ -263,9 +271,3 @@ def _holding(step: Step, inner: Choices, *, is_open: bool) -> Choices:
         if overlap(part["samples"], inner["samples"]) < 1
     ]
     return step.choices | {"within": [*others, inner | {"title": step.name, "open": is_open}]}
-
-
-def _plain(choices: object) -> Choices:
-    if not isinstance(choices, dict):
-        raise InputError(f"Expected an explorer's choices, a dict, not {type(choices).__name__}.")
-    return deepcopy(choices)

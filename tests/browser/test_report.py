@@ -1,4 +1,4 @@
-"""The saved report shows only what is so, and gives its results up: as files, on paper, on a phone."""
+"""The saved report shows only what is so, in files, on paper and on a phone."""
 
 import numpy as np
 import pandas as pd
@@ -52,8 +52,8 @@ def downloaded(page, button):
 
 def test_the_export_is_pythons(page, ex, tmp_path):
     twin = pv.explore(ex.analysis, method="admixture", k=4)
-    twin.mixed, twin.names = 0.8, {1: '@cmd, "x"'}
-    put(page, method="admixture", mixed=0.8, named=twin.state.named)
+    twin.mixed, twin.names = 0.97, {1: '@cmd, "x"'}
+    put(page, method="admixture", mixed=0.97, named=twin.state.named)
     table = downloaded(page, page.page.get_by_role("button", name="Export groups"))
     pd.testing.assert_frame_equal(table, pd.read_csv(twin.export(tmp_path / "a.csv")), atol=6e-4)
     assert {'\'@cmd, "x"'} < set(table["group_name"]) and "'=1+1" in set(table["kind"])
@@ -114,10 +114,10 @@ def test_sections_are_never_pooled_and_can_be_ordered(page, ex):
             page.view("Bars")
             .locator(".labels span")
             .evaluate_all(
-                "all => all.filter((el) => el.style.maxWidth).map((el) => [el.offsetLeft, el.innerText])"
+                "all => all.filter((s) => s.innerText).map((s) => [s.offsetLeft, s.innerText])"
             )
         )
-        return [text for _, text in sorted(labels)]
+        return [text for _, text in sorted(labels) if not text.startswith("K =")]
 
     put(page, color_by="site")
     assert len(names()) > 8 and all(name.startswith("site") for name in names())

@@ -50,3 +50,15 @@ def test_default_column_prefers_a_region_then_few_values():
     assert default_column(passport) == "kind"
     assert default_column(passport.assign(Region=["N", "S"] * 20)) == "Region"
     assert default_column(passport[["crop"]]) is None
+
+
+def test_whole_number_codes_are_categories():
+    scale = passport_scale(pd.Series([300, 100, 20, 300]))
+    assert (scale.names, scale.colours) == (["20", "100", "300"], list(PASSPORT[:3]))
+
+
+def test_a_part_keeps_its_colours():
+    whole = passport_scale(pd.Series(["a", "b", "c", "c"]))
+    part = whole.of(np.array([3, 1]))
+    assert (part.names, part.colours) == (["b", "c"], whole.colours[1:])
+    assert [part.shades[shade] for shade in part.shade] == [PASSPORT[2], PASSPORT[1]]

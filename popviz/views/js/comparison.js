@@ -3,7 +3,7 @@
 import {accessions, count, fillMenu, h, inkOn} from "popviz/dom.js"
 import {points} from "popviz/points.js"
 
-// Pixels that the matrix may take across.
+// Pixels that the matrix may take across, where there are as many.
 const ROOM = 400
 
 // A group that is mostly one of ours, and most of it, takes its colour; no other group keeps that.
@@ -59,7 +59,7 @@ export default function ({store, el, data, figures, on}) {
       return {button, samples}
     }))
     cells[0].button.tabIndex = 0
-    const size = Math.min(46, Math.floor((ROOM - 36) / columns.k) - 1)
+    const size = Math.min(46, Math.floor((Math.min(ROOM, el.clientWidth - 20) - 36) / columns.k) - 1)
     Object.assign(matrix.style, {
       gridTemplateColumns: `16px 20px repeat(${columns.k}, ${size}px)`,
       gridTemplateRows: `16px 18px repeat(${rows.k}, ${Math.min(size, Math.max(16, Math.floor(290 / rows.k)))}px)`,

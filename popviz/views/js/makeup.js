@@ -5,6 +5,8 @@ import {rowLabels, rowsOf} from "popviz/rows.js"
 
 // Pixels under each row, for the groups' numbers and sizes.
 const FOOT = 36
+// A bar narrower than this many pixels has its number under it, as a name would be cut to nothing.
+const NAME_ROOM = 48
 
 /** @param {Context} context */
 export default function ({store, el, data, figures, on}) {
@@ -41,8 +43,9 @@ export default function ({store, el, data, figures, on}) {
         const [middle, under] = [figure.left((left + right) / 2), figure.top(floor + foot)]
         const colour = partition.colours[group]
         const maxWidth = `${figure.frame.width / places - 2}px`
+        const given = figure.frame.width / places > NAME_ROOM && store.givenName(group, partition)
         labels.push(
-          {text: store.givenName(group, partition) ?? `${group + 1}`, left: middle, top: under + 11,
+          {text: given || `${group + 1}`, left: middle, top: under + 11,
             className: "badge", style: {background: colour, color: inkOn(colour), maxWidth}},
           {text: count(size), left: middle, top: under + 26})
       })
