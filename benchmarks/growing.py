@@ -81,7 +81,7 @@ def dapc(rscript: str = "Rscript") -> None:
 
 
 def speed(samples: str = "10000", loci: str = "100000", new: str = "1000") -> None:
-    """Five simulated groups. The analysis is run on 500 of the loci and then given them all."""
+    """Five simulated groups. Random coordinates stand in for an analysis; they cost the same."""
     n, total, rng = int(samples), int(samples) + int(new), np.random.default_rng(0)
     frequencies = rng.beta(2, 2, (500, 5)).astype(np.float32)[:, np.arange(total) % 5]
     dosages = (rng.random((2, 2000, total), np.float32) < np.tile(frequencies, (4, 1))).sum(axis=0)
@@ -95,11 +95,12 @@ def speed(samples: str = "10000", loci: str = "100000", new: str = "1000") -> No
         )
         for prefix, part in (("old", dosages[:, :n]), ("new", dosages[:, n:]))
     )
-    analysis = pv.analyze(old.subset(loci=old.loci[:500]), 5, methods=["kmeans"])
-    analysis = replace(analysis, collection=old)
+    small = pv.analyze(old.subset(old.ids[:100], loci=old.loci[:500]), 5, methods=["kmeans"])
+    points = replace(small.ordination, coordinates=pd.DataFrame(rng.normal(size=(n, 10))))
+    analysis, groups = replace(small, collection=old, ordination=points), np.arange(n) % 5
     for name, job in (
-        ("assign, first call", lambda: analysis.assign(fresh)),
-        ("assign", lambda: analysis.assign(fresh)),
+        ("assign, first call", lambda: analysis.assign(fresh, groups=groups)),
+        ("assign", lambda: analysis.assign(fresh, groups=groups)),
         ("merge", lambda: pv.merge([old, fresh])),
     ):
         wall, cpu = time.perf_counter(), time.process_time()

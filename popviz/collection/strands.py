@@ -100,17 +100,26 @@ def match_snps(
     whole = np.zeros((len(found) + 1, len(two)), bool)
     whole[:, two] = [lost, *found.values()]
     findings = dict(zip(found, whole[1:], strict=True))
-    for locus in np.flatnonzero(~two).tolist():  # With three alleles or more, only names tell.
-        span = slice(*new.genotypes.offsets[locus : locus + 2])
-        held = set(known.alleles[slice(*known.genotypes.offsets[locus : locus + 2])]) - {UNSEEN}
-        given = [names[span].tolist(), [_COMPLEMENT.get(name, name) for name in names[span]]]
-        fit = [held >= (seen := set(one) - {UNSEEN}) or held <= seen for one in given]
-        if bases and not min(strands):
-            fit = [not other_strand, other_strand] if telling >= TELLING_LOCI else fit
-        names[span] = given[flip := bool(bases and fit[1] and not fit[0])]
-        findings["strand flipped"][locus] = flip
-        whole[0, locus] = whole[-1, locus] = fit[0] == fit[1] if bases else not fit[0]
+    strand = other_strand if bases and not min(strands) and telling >= TELLING_LOCI else None
+    for locus in np.flatnonzero(~two).tolist():
+        held, span = (slice(*one.genotypes.offsets[locus : locus + 2]) for one in (known, new))
+        flip = (
+            _by_names({*known.alleles[held]}, {*names[span]}, bases) if strand is None else strand
+        )
+        if flip:
+            names[span] = [_COMPLEMENT.get(name, name) for name in names[span]]
+        findings["strand flipped"][locus] = bool(flip)
+        whole[0, locus] = whole[-1, locus] = flip is None
     return names, whole[0], findings
+
+
+def _by_names(held: set[str], given: set[str], bases: bool) -> bool | None:
+    """Whether a locus with three alleles or more is on the other strand; None if unknown."""
+    held, given = held - {UNSEEN}, given - {UNSEEN}
+    opposite = {_COMPLEMENT.get(name, name) for name in given}
+    as_is, flipped = (held >= one or held <= one for one in (given, opposite))
+    flipped &= bases
+    return None if as_is == flipped else flipped
 
 
 def _has_bases(collection: Collection) -> bool:
