@@ -1,7 +1,12 @@
 """The upload flow without a browser."""
 
+import base64
 import gzip
 import tempfile
+import time
+from functools import partial
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -10,6 +15,7 @@ from popviz.app import overrides
 from popviz.app.demos import demos
 from popviz.app.flow import Flow
 from popviz.app.inbox import LIMIT
+from popviz.app.visit import Visit
 from tests.browser.upload_page import write_ssrs
 
 SSRS = b"id,RM1,RM2\n007,100/102,200/200\nB,102/104,0/0\nC,100/100,202/204\nD,104/104,200/204\n"
@@ -122,6 +128,19 @@ def test_names_return_after_a_detour_and_never_reach_another_collection(flow, tm
     flow.explorer.names = {1: "Andes"}
     assert (explored("B").k, flow.explorer.names) == (2, {})
     assert (explored("A").k, flow.explorer.names) == (4, {1: "Andes"})
+
+
+def test_a_paper_comes_as_one_archive(tmp_path, monkeypatch):
+    monkeypatch.setattr(pv.io, "write_paper", partial(pv.io.write_paper, bootstrap=3))
+    analysis = pv.analyze(pv.read(write_ssrs(tmp_path / "m.csv")), k=[2, 3], methods=["ward"])
+    visit = Visit(trusted=False, start=analysis)
+    reply = visit.answer({"action": "download", "name": "paper.zip"})
+    while visit.task:
+        time.sleep(0.05)
+        reply = visit.answer({"action": "status"})
+    assert not visit.describe()["problem"]
+    with ZipFile(BytesIO(base64.b64decode(reply["file"]["bytes"]))) as paper:
+        assert {"tables.xlsx", "methods.txt"} <= set(paper.namelist())
 
 
 def test_removals_are_named_in_the_pages_words(flow):

@@ -96,7 +96,7 @@ def free_port():
 
 # The location is the one in docs/serve.md.
 NGINX = """
-daemon off; master_process off; pid nginx.pid; events {{}}
+user {user} {group}; daemon off; master_process off; pid nginx.pid; events {{}}
 http {{
   access_log off;
   client_body_temp_path .; proxy_temp_path .;
@@ -118,9 +118,11 @@ http {{
 def proxy(server, port):
     """nginx, with the page under /popviz/. Its end cuts every connection."""
     settings = server.folder / "nginx.conf"
-    settings.write_text(NGINX.format(port=port, root=server.root))
+    owner = {"user": server.folder.owner(), "group": server.folder.group()}
+    settings.write_text(NGINX.format(port=port, root=server.root, **owner))
 
     def listening():
+        assert nginx.poll() is None, "nginx did not start"
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 

@@ -7,7 +7,6 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 from urllib.request import urlopen
-from zipfile import ZipFile
 
 import pandas as pd
 import psutil
@@ -212,7 +211,7 @@ def test_an_error_is_in_sight_and_its_buttons_lead_to_an_end(server, visit, tmp_
     assert not upload.problem and upload.decision("size") == "40 samples x 12 SSRs"
 
 
-def test_new_accessions_are_placed_and_a_paper_is_written(server, visit, tmp_path):
+def test_new_accessions_are_placed_in_the_named_groups(server, visit, tmp_path):
     tab = visit(server.url)
     upload = explore(tab, write_ssrs(tmp_path / "palms.csv"))
     name_a_group(tab, "Andes")
@@ -223,8 +222,6 @@ def test_new_accessions_are_placed_and_a_paper_is_written(server, visit, tmp_pat
     placed = pd.read_excel(download.value.path(), engine="calamine")
     assert placed["group"].tolist() == ["Andes", "Group 2"] * 3
     upload.form.get_by_text("3 in Andes").wait_for()
-    with ZipFile(upload.download("For a paper", tmp_path / "paper.zip")) as paper:
-        assert {"tables.xlsx", "methods.txt"} <= set(paper.namelist())
 
 
 @pytest.mark.skipif(not shutil.which("nginx"), reason="needs nginx on the PATH")

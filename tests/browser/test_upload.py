@@ -43,7 +43,8 @@ def test_from_files_to_downloads(upload, visit, tmp_path):
     book.view("GroupLegend").get_by_role("button", name="Andes").click()
     book.until("len(page.explorer.selected) == 20")
     groups = pd.read_excel(upload.download("Excel", tmp_path / "groups.xlsx"), engine="calamine")
-    assert groups.iloc[:, 0].tolist() == origins["ACCENUMB"]
+    assert groups.iloc[:, 0].tolist() == [*origins["ACCENUMB"], "poor"]
+    assert "the 20% limit on missing calls" in groups.iloc[-1].to_json()
     assert (groups == "Andes").any(axis=1).sum() == 20
     saved = visit(upload.download("Report (HTML)", tmp_path / "report.html"))
     assert "<b>my palms.csv" in saved.view("Heading").inner_text()

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pandas as pd
 import pytest
 
@@ -33,7 +35,8 @@ def test_report_opens_at_the_k_and_method_asked_for(files, monkeypatch):
     assert pd.read_csv("groups.csv")["group"].tolist() == saved[0].groups.tolist()
 
 
-def test_a_saved_report_gives_a_paper_and_places_new_accessions(files):
+def test_a_saved_report_gives_a_paper_and_places_new_accessions(files, monkeypatch):
+    monkeypatch.setattr(pv.io, "write_paper", partial(pv.io.write_paper, bootstrap=3))
     arguments = "report simulated.gen --max-k 4 --method ward --save a.popviz --paper paper"
     assert main(arguments.split()) == 0
     assert (files / "paper/tables.xlsx").is_file()
