@@ -28,7 +28,7 @@ from popviz.style.branches import LAYOUTS, VISIBLE_SHARE, Branches, lay_out
 
 _SMALLEST, _LARGEST = 5.0, 8.0
 """The type of tip names, in points; journals take nothing under 5."""
-_LEADING = 1.2
+_LEADING = 1.15
 _MARGIN, _LONGEST_NAME = 0.15, 30
 _MOST_NAMED = 2000
 """More rows of names than this would pass the 200 inches that a PDF page may have."""

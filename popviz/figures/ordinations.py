@@ -49,8 +49,8 @@ def ordination(
     points = points.iloc[:, [axes[0] - 1, axes[1] - 1]]
     # Shuffled, so that no group hides the others just by coming last; the greys go below.
     order = np.lexsort((np.random.default_rng(0).random(n), ~np.isin(colours, [BLANK, NEUTRAL])))
-    size = np.clip(9000 / n, 3, 22)
-    ax.scatter(*points.to_numpy()[order].T, size, colours[order], edgecolors="w", linewidths=0.2)
+    (x, y), size = points.to_numpy()[order].T, np.clip(9000 / n, 5, 22)
+    ax.scatter(x, y, size, colours[order], edgecolors="w", linewidths=0.2)
     ax.set(xlabel=points.columns[0], ylabel=points.columns[1])
     ax.set_aspect("equal", "datalim")
     if scale and not scale.limits and len(scale.names) > _TOLD_BY_COLOUR:

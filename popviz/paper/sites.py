@@ -46,7 +46,7 @@ def site_map(collection: CollectionLike, color_by: Any = None) -> Figure:
     for turn in (0, 360):
         ax.plot(outlines()[:, 0] + turn, outlines()[:, 1], color="0.6", linewidth=0.4, zorder=0)
 
-    points = x + 1j * y * stretch
+    points = np.asarray(x + 1j * y * stretch, np.complex128)
     counts = pd.crosstab(_gathered(points, 2 * _LARGEST * wide), classes)
     wedges, most = [], max(counts.sum(axis=1).max(), 4)
     for first, row in zip(counts.index, counts.to_numpy(), strict=True):

@@ -46,7 +46,7 @@ def _least_difference(a: Floats, b: Floats) -> float:
     """The minimum of a - b, taken over integers in the same order, which vectorises."""
     least = magnitude = 0x7FFFFFFFFFFFFFFF
     for i in range(len(a)):
-        bits = np.float64(a[i] - b[i]).view(np.int64)
+        bits: int = np.float64(a[i] - b[i]).view(np.int64)
         least = min(least, bits ^ (bits >> 63) & magnitude)
     return np.int64(least ^ (least >> 63) & magnitude).view(np.float64)
 
