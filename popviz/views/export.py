@@ -4,6 +4,7 @@ import pandas as pd
 
 from popviz.views.drill_down import Level
 from popviz.views.state import State
+from popviz.views.wording import in_words
 from popviz.writers.groups import group_table
 
 OWN_COLUMNS = ("mixed", "method", "K", "level", "left_out")
@@ -14,7 +15,7 @@ def left_out(level: Level) -> pd.Series:
     reasons: dict[str, str] = {}
     if level.divisible:
         for removal in () if level.above else level.collection.report.removals:
-            reasons |= dict.fromkeys(removal.samples, f"Filtered: {removal.step}")
+            reasons |= dict.fromkeys(removal.samples, f"Filtered: {in_words(removal.step)}")
         why = "Set aside: shares no typed locus with some other accession"
         reasons |= dict.fromkeys(level.analysed.set_aside, why)
     return pd.Series(reasons, dtype="str")

@@ -5,6 +5,7 @@ from html import escape
 from popviz.style.scales import as_text
 from popviz.views.export import left_out, left_out_passport
 from popviz.views.view import Drawing, View
+from popviz.views.wording import in_words
 
 
 class Heading(View):
@@ -50,7 +51,7 @@ class Verdict(View):
     def draw(self) -> Drawing:
         analysis = self.state.analysis
         verdict = analysis.verdict
-        notes = "".join(f'<p class="hint">{escape(note)}</p>' for note in analysis.notes)
+        notes = "".join(f'<p class="hint">{escape(in_words(note))}</p>' for note in analysis.notes)
         if verdict is None:
             return Drawing(html=f"<div data-instead {'' if notes else 'hidden'}>{notes}</div>")
         advice: dict[str, object] = {"k": int(verdict.k)}

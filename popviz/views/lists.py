@@ -11,6 +11,7 @@ from popviz.stats.popgen.conflicts import passport_conflicts
 from popviz.stats.popgen.duplicates import duplicates
 from popviz.views.export import left_out
 from popviz.views.view import Drawing, View
+from popviz.views.wording import in_words
 
 _OTHER_COLUMNS = 3
 """A saved file has the misfits of this many more passport columns; each is a run at every cut."""
@@ -117,7 +118,9 @@ class LeftOut(Listing):
             rows += [(one, "Passport row", "Has no genotypes") for one in report.without_genotype]
             rows += [(one, "Accession", "Analysed with no passport") for one in report.unmatched]
         for removal in report.removals:
-            rows += [(locus, "Locus", f"Filtered: {removal.step}") for locus in removal.loci]
+            rows += [
+                (locus, "Locus", f"Filtered: {in_words(removal.step)}") for locus in removal.loci
+            ]
         if not rows:
             return Drawing.note("Nothing was left out.")
         table = pd.DataFrame(rows, columns=["Name", "What", "Why"])

@@ -12,7 +12,9 @@ COUNTRIES = ["United States"] * 120 + ["Mexico"] * 4 + ["Canada"] * 2
 
 @pytest.fixture(scope="module")
 def ex():
-    col = pv.simulate.ssr_panel(n_samples=126, n_groups=3, fst=0.3, missing=0.08, seed=1)
+    col = pv.simulate.ssr_panel(
+        n_samples=126, n_groups=3, fst=0.3, admixed=0.1, missing=0.08, seed=1
+    )
     kind = col.passport["population"].map({"P1": "SS", "P2": "NSS", "P3": "=1+1"})
     kind.iloc[kind.to_numpy().tolist().index("SS") + np.arange(2)] = "NSS"
     passport = pd.DataFrame(
@@ -52,15 +54,15 @@ def downloaded(page, button):
 
 def test_the_export_is_pythons(page, ex, tmp_path):
     twin = pv.explore(ex.analysis, method="admixture", k=4)
-    twin.mixed, twin.names = 0.97, {1: '@cmd, "x"'}
-    put(page, method="admixture", mixed=0.97, named=twin.state.named)
+    twin.mixed, twin.names = 0.8, {1: '@cmd, "x"'}
+    put(page, method="admixture", mixed=0.8, named=twin.state.named)
     table = downloaded(page, page.page.get_by_role("button", name="Export groups"))
     pd.testing.assert_frame_equal(table, pd.read_csv(twin.export(tmp_path / "a.csv")), atol=6e-4)
     assert {'\'@cmd, "x"'} < set(table["group_name"]) and "'=1+1" in set(table["kind"])
     assert set(table["mixed"].dropna()) == {"yes", "no"} and set(table["K"]) == {4}
     outside = table[table["group"].isna()]
     assert len(table) == 126 and len(outside) and outside["site"].notna().all()
-    assert outside["left_out"].str.startswith("Filtered").all()
+    assert set(outside["left_out"]) == {"Filtered: over 15% of calls missing"}
 
     put(page, selected=[0, 5])
     some = downloaded(page, page.page.get_by_role("button", name="Export selection"))
