@@ -19,6 +19,7 @@ export default function ({store, el, data, figures: {tree: figure}, on}) {
   }
 
   // A radial tree keeps its angles; a rectangular one, its root and room for names.
+  /** @type {(x: number[], y: number[]) => number[][]} */
   function fit([x0, x1], [y0, y1]) {
     if (!radial()) return [[-0.03 * x1, 1.12 * x1], [y0, y1]]
     const {width, height} = figure.frame
@@ -44,6 +45,7 @@ export default function ({store, el, data, figures: {tree: figure}, on}) {
   // Support, then names once few tips are in sight; each gives way to those before it.
   function label() {
     const labels = []
+    /** @type {(text: string, at: number[], side: number) => void} */
     const add = (text, [x, top], side) => {
       const half = (text.length * LETTER) / 2 + 2
       const left = x + side * (half + 4)
