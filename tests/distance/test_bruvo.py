@@ -56,3 +56,11 @@ def test_what_has_no_repeats_is_refused(random_collection):
     for repeats in (0, [2, 2], {"other": 2}, "two"):
         with pytest.raises(pv.InputError, match="repeats must be"):
             pv.distance(letters, "bruvo", repeats=repeats)
+
+
+def test_cattle_agree_with_poppr(cattle):
+    """poppr 2.9.8: bruvo.dist with a motif of 2, and rogers.dist on the fully typed."""
+    some = cattle.subset(cattle.ids[:40])
+    assert pv.distance(some, "bruvo").condensed.mean() == pytest.approx(0.4922487, abs=1e-7)
+    some = some.subset(some.genotypes.typed_per_sample == 30)
+    assert pv.distance(some, "rogers").condensed.mean() == pytest.approx(0.5567171, abs=1e-7)

@@ -42,7 +42,7 @@ def add_rogers(total: Floats, collection: Collection, weight: float) -> None:
 def add_bruvo(total: Floats, collection: Collection, weight: float, repeats: Any) -> None:
     """Add the distance of Bruvo et al. (2004) at each locus."""
     genotypes = collection.genotypes
-    sizes = pd.to_numeric(pd.Series(collection.alleles), errors="coerce").to_numpy(float)
+    sizes = np.asarray(pd.to_numeric(collection.alleles.tolist(), errors="coerce"), float)
     if collection.kind != "ssr" or genotypes.ploidy > _HIGHEST_PLOIDY:
         raise InputError(
             "Bruvo's distance counts repeats, so it needs SSR allele sizes, at a ploidy up to "

@@ -142,7 +142,7 @@ class Fst:
         """A pair with no locus in common gets the mean, which favours no grouping."""
         found = distance(self._collection, "euclidean")
         squares = pd.Series(found.condensed**2)
-        return replace(found, condensed=squares.fillna(squares.mean()).to_numpy(float))
+        return replace(found, condensed=np.asarray(squares.fillna(squares.mean()), float))
 
     def _test(self, groups: Sequence[int]) -> float:
         if not self.permutations:
