@@ -17,6 +17,8 @@ MISSING = -1
 """In every slot of a call that was not made, or was made only in part."""
 PADDING = -2
 """In the slots past a call's ploidy."""
+NO_ALLELE = "."
+"""The name of the second allele of a SNP at which only one was seen."""
 
 BLOCK_CELLS = 2**21
 """About how many calls are expanded at a time."""

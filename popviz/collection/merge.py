@@ -34,7 +34,9 @@ def merge(collections: Iterable[Collection] | Mapping[str, Collection]) -> Colle
     rows += [Decision(name, replace(one, name="").title) for name, one in batches.items()]
     for label, batch in later:
         merged, found = _add(
-            merged, _labelled(batch, label), _ref_first(first) != _ref_first(batch)
+            merged,
+            _labelled(batch, label),
+            first.report.reference_first != batch.report.reference_first,
         )
         rows += [Decision(f"{label}, {row.topic}", row.value) for row in found]
     removals = tuple(step for one in batches.values() for step in one.report.removals)
@@ -74,12 +76,6 @@ def _labelled(batch: Collection, label: str) -> Collection:
     """Samples that already name their batch, as after an earlier merge, keep it."""
     column = batch.passport.get("batch", pd.Series(index=batch.ids, dtype="str"))
     return batch.with_passport(batch.passport.assign(batch=column.astype("str").fillna(label)))
-
-
-def _ref_first(batch: Collection) -> bool:
-    """Whether the reference allele is listed first. Writers tell it by the report's format."""
-    rows = batch.report.decisions
-    return any(row.topic == "format" and row.value.startswith(("VCF", "BCF")) for row in rows)
 
 
 def _add(known: Collection, batch: Collection, turn: bool) -> tuple[Collection, list[Decision]]:

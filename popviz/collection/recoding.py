@@ -8,13 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from popviz.collection import MISSING, PADDING, Collection, Genotypes, packing
-from popviz.collection.genotypes import BLOCK_CELLS
+from popviz.collection.genotypes import BLOCK_CELLS, NO_ALLELE
 from popviz.runtime.threads import in_threads, spans
 
 Positions = NDArray[np.intp]
-
-UNSEEN = "."
-"""What readers call the second allele of a SNP at which only one was seen."""
 
 
 def allele_table(collection: Collection, loci: Positions | None = None) -> pd.DataFrame:
@@ -36,12 +33,12 @@ def on_common_loci(
     """
     ours, theirs = allele_table(known), allele_table(new, places)
     n_loci = max(len(known.loci), places.max(initial=0) + 1)
-    wanted = (theirs["name"] != UNSEEN) | (theirs["locus"] >= len(known.loci))
+    wanted = (theirs["name"] != NO_ALLELE) | (theirs["locus"] >= len(known.loci))
     added = pd.concat([ours, theirs[wanted]], ignore_index=True)
-    added = added[~added.duplicated(["locus", "name"]) | (added["name"] == UNSEEN)]
+    added = added[~added.duplicated(["locus", "name"]) | (added["name"] == NO_ALLELE)]
     added = added[added.index >= len(ours)].assign(slot=lambda rows: rows.index + len(ours))
     # The first new allele of a locus takes the place of the one that had not been seen.
-    vacant = ours[ours["name"] == UNSEEN].drop_duplicates("locus")
+    vacant = ours[ours["name"] == NO_ALLELE].drop_duplicates("locus")
     taken = vacant.reset_index().merge(
         added.drop_duplicates("locus").reset_index(), on="locus", suffixes=("", "_new")
     )
@@ -49,7 +46,7 @@ def on_common_loci(
     table = pd.concat([ours, added.drop(taken["index_new"])]).sort_values(["locus", "slot"])
     table["slot"] = table.groupby("locus").cumcount().array
     n_alleles = np.bincount(table["locus"], minlength=n_loci)
-    named = table[table["name"] != UNSEEN].drop_duplicates(["locus", "name"])
+    named = table[table["name"] != NO_ALLELE].drop_duplicates(["locus", "name"])
     slots = theirs[["locus", "name"]].merge(named, how="left")["slot"].fillna(-1).to_numpy(int)
     own = np.arange(len(known.loci))
     return (

@@ -37,6 +37,12 @@ class Report:
     """Pairs of sample id and passport id that differ only in case or punctuation."""
     removals: tuple[Removal, ...] = ()
 
+    @property
+    def reference_first(self) -> bool:
+        """Whether the format lists a SNP's reference allele first; PLINK has it second."""
+        formats = (one.value for one in self.decisions if one.topic == "format")
+        return any(title.startswith(("VCF", "BCF")) for title in formats)
+
     def rows(self) -> list[Decision]:
         """Everything the report says, a line each."""
         lists = [

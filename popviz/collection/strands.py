@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from popviz.collection import Collection, Genotypes
-from popviz.collection.recoding import UNSEEN, Positions, disagreements, renumbered
+from popviz.collection.genotypes import NO_ALLELE
+from popviz.collection.recoding import Positions, disagreements, renumbered
 from popviz.collection.tally import tally
 
 Findings = dict[str, NDArray[np.bool_]]
@@ -115,7 +116,7 @@ def match_snps(
 
 def _by_names(held: set[str], given: set[str], bases: bool) -> bool | None:
     """Whether a locus with three alleles or more is on the other strand; None if unknown."""
-    held, given = held - {UNSEEN}, given - {UNSEEN}
+    held, given = held - {NO_ALLELE}, given - {NO_ALLELE}
     opposite = {_COMPLEMENT.get(name, name) for name in given}
     as_is, flipped = (held >= one or held <= one for one in (given, opposite))
     flipped &= bases

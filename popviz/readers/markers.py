@@ -13,13 +13,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from popviz.collection import MISSING, PADDING, Genotypes, MarkerKind
-from popviz.collection.genotypes import BLOCK_CELLS
+from popviz.collection.genotypes import BLOCK_CELLS, NO_ALLELE
 from popviz.errors import name_some
 from popviz.readers.source import MAX_PLOIDY, Source
 from popviz.runtime.threads import in_threads, spans
 
-NO_ALLELE = "."
-"""The name of the second allele of a SNP at which only one was seen."""
 MAX_ALLELES = 32_767
 
 Call = tuple[str | None, ...]

@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from popviz.collection import Collection
+from popviz.collection.genotypes import NO_ALLELE
 from popviz.errors import InputError, name_some
-from popviz.readers.markers import NO_ALLELE
 from popviz.readers.table import as_text
 from popviz.runtime.progress import progress
 from popviz.runtime.threads import spans

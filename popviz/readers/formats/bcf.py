@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from popviz.collection import MISSING, PADDING, Genotypes, packing
-from popviz.collection.genotypes import BLOCK_CELLS
+from popviz.collection.genotypes import BLOCK_CELLS, NO_ALLELE
 from popviz.readers.declaration import Format
 from popviz.readers.formats.vcf import check_whole, name_loci, report
-from popviz.readers.markers import NO_ALLELE, Loci, Markers, check_ploidy
+from popviz.readers.markers import Loci, Markers, check_ploidy
 from popviz.readers.source import Source
 from popviz.runtime.progress import progress
 

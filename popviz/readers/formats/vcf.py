@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from popviz.collection import MISSING, Genotypes
+from popviz.collection.genotypes import NO_ALLELE
 from popviz.readers.cells import is_cut, is_date, why_not_a_call
 from popviz.readers.declaration import Format
-from popviz.readers.markers import MAX_ALLELES, NO_ALLELE, Loci, Markers, check_ids, slot_table
+from popviz.readers.markers import MAX_ALLELES, Loci, Markers, check_ids, slot_table
 from popviz.readers.records import (
     BLOCK_BYTES,
     BadRecord,

@@ -6,15 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from popviz.collection import Collection, packing
+from popviz.collection.genotypes import NO_ALLELE
 from popviz.errors import name_some
 from popviz.readers.formats.plink import MAGIC
-from popviz.readers.markers import NO_ALLELE
 from popviz.readers.table import as_text
 from popviz.writers.coding import plain_names, populations, refuse
 from popviz.writers.gwas_ids import check_names
-
-# These formats name the reference allele first, where PLINK has it second.
-_REF_FIRST = ("VCF", "BCF")
 
 
 def write(collection: Collection, bed: Path, bim: Path, fam: Path) -> None:
@@ -43,11 +40,7 @@ def write(collection: Collection, bed: Path, bim: Path, fam: Path) -> None:
     pairs = np.column_stack([alleles[starts], alleles[starts + genotypes.n_alleles - 1]])
     pairs[(pairs == ["0", "1"]).all(axis=1)] = "A", "B"  # To PLINK, the allele 0 is no allele.
     pairs[genotypes.n_alleles == 1, 1] = pairs[pairs == NO_ALLELE] = "0"
-    swap = any(
-        made.topic == "format" and made.value.startswith(_REF_FIRST)
-        for made in collection.report.decisions
-    )
-    pairs = pairs[:, ::-1] if swap else pairs
+    pairs = pairs[:, ::-1] if collection.report.reference_first else pairs
     table = collection.locus_table.reindex(columns=["chromosome", "position"])
     chromosomes = ["_".join(as_text(name).split()) or "0" for name in table["chromosome"]]
     places = [as_text(place) or "0" for place in table["position"]]
