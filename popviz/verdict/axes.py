@@ -56,7 +56,8 @@ class Axes:
     @property
     def n_holding(self) -> int:
         """How many axes, from the first, hold on other loci."""
-        return int(np.cumprod(self.strength > thresholds.CHANCE * self.error).sum())
+        needed = np.maximum(thresholds.CHANCE * self.error, thresholds.SUPPORT * self.values)
+        return int(np.cumprod(self.strength > needed).sum())
 
 
 def across_folds(by_fold: Floats) -> Floats:

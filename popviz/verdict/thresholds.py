@@ -36,7 +36,8 @@ LOCAL = 0.8
 Drift spreads over all loci: even with ten SSRs, the strongest quarter carries about half."""
 
 SUPPORT = 0.05
-"""The support that a K needs in a large collection. Kinship alone gives less."""
+"""The share that must return: of an axis on other loci, and of a border in other samples of a large
+collection. Haplotype blocks and kinship alone give less."""
 
 LUCK = 10
 """Halves of n samples agree by luck up to about LUCK / (n + LUCK), which is added to `SUPPORT`."""

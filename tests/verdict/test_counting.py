@@ -5,6 +5,7 @@ import pytest
 
 import popviz as pv
 from benchmarks.accuracy import awkward, hard
+from benchmarks.accuracy.models import haplotype_blocks
 from popviz.collection import Genotypes
 from popviz.simulate import island, snp_panel, ssr_panel, stepping_stone
 from popviz.verdict import effort
@@ -179,3 +180,7 @@ def test_a_few_strangers_that_turn_no_axis_are_named():
 def test_fixed_heterozygotes_make_no_families(verdict_of):
     dosages = np.hstack([unrelated(n=100, loci=500), np.ones((100, 500), int)])
     assert verdict_of(pv.Collection.from_dosages(dosages)).kind == "none"
+
+
+def test_a_haplotype_block_that_other_loci_echo_by_chance_is_no_group(verdict_of):
+    assert verdict_of(haplotype_blocks(seed=152908977087812, block=200), k=2).k == 1

@@ -55,9 +55,8 @@ def write(collection: Collection, bed: Path, bim: Path, fam: Path) -> None:
             if len(block.general):
                 packed = packing.pack(block.calls().sum(axis=2).clip(-1).astype(np.int8))
             body = packed[:, : -(-len(ids) // 4)].copy()
-            if (
-                collection.report.reference_first
-            ):  # 00 and 11 change places; 01 (missing) and 10 (heterozygous) stay.
+            if collection.report.reference_first:
+                # 00 and 11 change places; 01 (missing) and 10 (heterozygous) stay.
                 body ^= (~(body ^ body >> 1) & 0b01010101) * 3
             body[:, -1] &= 255 >> 2 * (-len(ids) % 4)
             binary.write(body.tobytes())
