@@ -208,7 +208,7 @@ ex""",
         tab.click()
         book.page.wait_for_selector(".stale:visible", state="detached")
     menu = book.view("Controls").get_by_role("combobox")
-    for column, last in (("name", "281 others"), ("empty", "Not given"), ("altitude", "Not given")):
+    for column, last in (("name", "Others"), ("empty", "Not given"), ("altitude", "Not given")):
         menu.select_option(label=column)
         assert legend.locator(".chip").last.inner_text() == last
     assert legend.locator(".ramp").inner_text().split() == ["0", "289"]
