@@ -59,9 +59,8 @@ def assign(options: Namespace) -> None:
     analysis = pv.load(options.analysis)
     new = _read(options)
     table = analysis.assign(new, method=options.method, k=options.k)
-    write_sheets(
-        {"placed": table_rows(table.join(new.passport, rsuffix="_passport"))}, options.output
-    )
+    passport = new.passport.rename(columns={name: f"passport_{name}" for name in table.columns})
+    write_sheets({"placed": table_rows(table.join(passport))}, options.output)
     print(f"{table.attrs['report']!r}\n")
     print(f"{table['fits'].sum():,} of {len(table):,} fit a group. Wrote {options.output}")
 
