@@ -102,7 +102,9 @@ def tree(
             add_legend(fig, title, scale.names, scale.colours, "upper right")
     _lines(ax, branches.paths, colors=colours.tolist(), linewidths=np.clip(12 / n**0.5, 0.25, 0.9))
     if scale:
-        ax.scatter(*_xy(tips).T, np.clip(1500 / n, 1, 12), colours[:n], linewidths=0, zorder=3)
+        ax.scatter(
+            tips.real, tips.imag, np.clip(1500 / n, 1, 12), colours[:n], linewidths=0, zorder=3
+        )
     if named:
         _lines(ax, np.column_stack([tips, ends]), colors="0.85", linewidths=0.3, zorder=0)
         _name_tips(ax, labels, ends, headings, size)

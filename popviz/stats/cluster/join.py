@@ -5,6 +5,8 @@ bound on its best score and is read only when that could win (after Clausen 2023
 for the largest change there was, so the tree is that of the full search.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -46,7 +48,7 @@ def _least_difference(a: Floats, b: Floats) -> float:
     """The minimum of a - b, taken over integers in the same order, which vectorises."""
     least = magnitude = 0x7FFFFFFFFFFFFFFF
     for i in range(len(a)):
-        bits: int = np.float64(a[i] - b[i]).view(np.int64)
+        bits: Any = np.float64(a[i] - b[i]).view(np.int64)
         least = min(least, bits ^ (bits >> 63) & magnitude)
     return np.int64(least ^ (least >> 63) & magnitude).view(np.float64)
 
