@@ -138,3 +138,12 @@ def test_truncated_and_absent_files_are_refused(tmp_path):
         pv.load(tmp_path / "half")
     with pytest.raises(pv.InputError, match="There is no file"):
         pv.load(tmp_path / "absent")
+
+
+def test_the_sample_of_version_2_opens_whole():
+    analysis = pv.load(SAMPLE.with_name("simulated_v2.popviz"))
+    verdict = analysis.verdict
+    assert (verdict.kind, verdict.k, verdict.warnings) == ("groups", 2, ())
+    assert verdict.support.round(2).to_dict() == {2: 1.0} | dict.fromkeys(range(3, 9), 0.0)
+    assert analysis.methods == ("upgma", "ward", "kmeans", "admixture", "Truth")
+    assert pv.explore(analysis).names == {1: "Niño", 2: "P1"}
