@@ -130,6 +130,6 @@ def test_a_refused_write_leaves_the_old_file(analysis, tmp_path):
 def test_newick_file(analysis, tmp_path):
     text = write_newick(analysis.trees["ward"], tmp_path / "ward.nwk").read_text("utf-8")
     assert text == analysis.trees["ward"].to_newick() + "\n"
-    assert all(label in text for label in ("'a,(b):c':", "'=1+1':", "007:", "稲':"))
+    assert all(label in text for label in ("'a,(b):c':", "=1+1:", "007:", "稲':"))
     with pytest.raises(pv.InputError, match="Expected a tree"):
         write_newick(analysis, tmp_path / "ward.nwk")
