@@ -1,5 +1,7 @@
 """The groups on show as a table that says what they are. `js/export.js` writes the same columns."""
 
+from typing import Any
+
 import pandas as pd
 
 from popviz.views.drill_down import Level
@@ -40,7 +42,8 @@ def export_table(state: State) -> pd.DataFrame:
     taken = {name.lower() for name in OWN_COLUMNS}
     table = table.rename(columns=lambda name: f"passport_{name}" if name.lower() in taken else name)
     mixed = state.analysis.memberships(method, k).max(axis=1) < state.mixed
-    own = mixed.map({True: "yes", False: "no"}), level.title_of(method), k, level.trail, reasons
+    flags = mixed.map({True: "yes", False: "no"})
+    own: tuple[Any, ...] = flags, level.title_of(method), k, level.trail, reasons
     for place, (name, values) in enumerate(zip(OWN_COLUMNS, own, strict=True), first):
         table.insert(place, name, values)
     return table
