@@ -59,7 +59,7 @@ def analyze(
     if aside:
         notes.append(
             f"Set aside {len(aside):,} of {n:,} samples that share no typed locus with some "
-            f"other sample: {name_some(aside)}."
+            f"other sample: {name_some(aside)} (all are in set_aside)."
         )
     ks = _possible(settings.k, distances, notes)
 
