@@ -1,6 +1,7 @@
 """A digest of a function and the settings it carries, which is the same in every process."""
 
 import dis
+from dataclasses import fields, is_dataclass
 from functools import partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -33,6 +34,11 @@ def _describe(value: Any, callers: tuple[FunctionType, ...]) -> Any:
         return sorted(map(repr, value))
     if isinstance(value, ModuleType | type):
         return value.__name__
+    if is_dataclass(value):
+        return [
+            type(value).__name__,
+            _describe([getattr(value, f.name) for f in fields(value)], callers),
+        ]
     if isinstance(value, CodeType):
         return [value.co_code, value.co_names, _describe(value.co_consts, callers)]
     if not isinstance(value, FunctionType):
