@@ -43,7 +43,11 @@ class Levels:
         if ends and (finest in good or (alike and 2 * top > weakest.max())):
             k = finest
         else:
-            k, finest = good[0], int(ks[median >= needed][-1])
+            # The best K stands all the same with no level above it and a cliff in support below.
+            best = int(ks[weakest.argmax()])
+            cliff = 2 * weakest[ks > best][: effort.MOST_LEVELS].sum() < weakest.max()
+            k = best if cliff and best <= min(drops, default=best) else good[0]
+            finest = int(ks[median >= needed][-1])
         others = [one for one in supported if one > k or one in drops]
         strong = [one for one in others if 2 * weakest[one - 2] > weakest.max()]
         ranked = dict.fromkeys([k, *strong, finest, *others])

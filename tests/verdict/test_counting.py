@@ -9,6 +9,7 @@ from benchmarks.accuracy.models import haplotype_blocks
 from popviz.collection import Genotypes
 from popviz.simulate import island, snp_panel, ssr_panel, stepping_stone
 from popviz.verdict import effort
+from popviz.verdict.levels import Levels
 
 SPOILED = {"inbreeding": 0.9, "missing": 0.1, "clones": 0.05}
 
@@ -184,3 +185,9 @@ def test_fixed_heterozygotes_make_no_families(verdict_of):
 
 def test_a_haplotype_block_that_other_loci_echo_by_chance_is_no_group(verdict_of):
     assert verdict_of(haplotype_blocks(seed=152908977087812, block=200), k=2).k == 1
+
+
+@pytest.mark.parametrize(("first_value", "k"), [(39, 5), (80, 2)])
+def test_a_peak_before_a_cliff_is_taken_unless_a_level_lies_above_it(first_value, k):
+    curves = np.array([[0.56, 0.28, 0.28, 0.57, 0.08, 0.01], [0.56, 0.28, 0.49, 0.68, 0.3, 0.04]])
+    assert Levels.of(curves, 0.06, np.array([first_value, 31, 29, 25, 22, 21, 20])).k == k
