@@ -2,10 +2,9 @@ import numpy as np
 
 import popviz as pv
 from popviz.style.branches import lay_out
-from tests.browser.conftest import browser, tabs, visit  # noqa: F401
 
 
-def test_a_click_on_a_branch_selects_its_tips_in_both_layouts(visit, tmp_path):  # noqa: F811
+def test_a_click_on_a_branch_selects_its_tips_in_both_layouts(visit, tmp_path):
     panel = pv.simulate.snp_panel(n_samples=30, n_loci=300, n_groups=3, fst=0.4, seed=0)
     analysis = pv.analyze(panel, k=3, methods="ward")
     tab = visit(pv.views.NeighbourJoining(analysis, bootstrap=10).save(tmp_path / "tree.html"))
